@@ -1,0 +1,1 @@
+"""What people touch: the use cases, the command line and the local stack."""

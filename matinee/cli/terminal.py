@@ -1,0 +1,56 @@
+"""Results go to standard output. Progress and problems go to standard error."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from pydantic_core import to_json
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+Result = TypeVar("Result")
+
+_PIPE_WIDTH = 160
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+_out = Console(highlight=False, markup=False, width=None if sys.stdout.isatty() else _PIPE_WIDTH)
+_err = Console(highlight=False, markup=False, stderr=True)
+
+
+def text(value: object, style: str = "") -> Text:
+    """Anyone's words, kept from being read as markup or as commands to the terminal."""
+    return Text("" if value is None else _CONTROL.sub("\ufffd", str(value)), style)
+
+
+def present(result: Result, render: Callable[[Result], RenderableType], *, as_json: bool) -> None:
+    if as_json:
+        sys.stdout.buffer.write(to_json(result, indent=2) + b"\n")
+    else:
+        _out.print(render(result))
+
+
+def say(message: str) -> None:
+    _err.print(text(message), soft_wrap=True)
+
+
+def complain(message: str) -> None:
+    _err.print(text(message, "red"), soft_wrap=True)
+
+
+def progress(label: str, total: int, completions: Iterable[float], *, keep: bool) -> None:
+    """Draw a bar while `completions` counts up to `total`."""
+    from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = *Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn()
+    bar = Progress(
+        *columns,
+        console=_err,
+        refresh_per_second=4,
+        transient=not keep,
+        disable=not (keep or _err.is_terminal),
+    )
+    with bar:
+        task = bar.add_task(label, total=total)
+        for completed in completions:
+            bar.update(task, completed=completed)

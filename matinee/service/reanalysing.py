@@ -1,0 +1,44 @@
+"""Redoing analyses from the stored sources. The old features serve until all are replaced."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from matinee.service import setup
+from schemas.pipeline import Priority, TrailerState
+from storage import catalogue, installation, models, plans
+from storage.database import transaction
+from tasks import analysers, dispatch
+from tasks.pipeline import ANALYSERS, PIPELINE
+
+
+def reanalyse(
+    references: Sequence[str],
+    stages: Sequence[str],
+    detector_name: str | None,
+    announce: setup.Announce,
+) -> list[int]:
+    """Redo what is out of date, and also what is named: these stages, of these trailers."""
+    with transaction() as db:
+        named = catalogue.resolve_all(db, references)
+    detector = setup.choose_detector(detector_name, announce) if detector_name else None
+    with transaction() as db:
+        edition = analysers.edition(
+            analysers.using(detector) if detector else analysers.recorded(db)
+        )
+        model = models.untrained(db, edition)
+    with transaction() as db:
+        if detector:
+            installation.record_detector(db, detector, replace=True)
+        models.want(db, model)
+        if stages and not named:
+            named = catalogue.ids_in(db, set(TrailerState) - {TrailerState.FAILED})
+        redo = defaultdict(set, {trailer_id: set(stages or ANALYSERS) for trailer_id in named})
+        for name in ANALYSERS:
+            for trailer_id in plans.outdated(db, name, edition[name], within=named):
+                redo[trailer_id].add(name)
+        for names in {frozenset(names) for names in redo.values()}:
+            alike = [trailer_id for trailer_id in redo if redo[trailer_id] == names]
+            plans.reopen(db, alike, PIPELINE, Priority.REANALYSIS, names)
+        models.swap_if_complete(db)
+    dispatch.admit()
+    return sorted(redo)

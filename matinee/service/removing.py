@@ -1,0 +1,19 @@
+"""Takedowns."""
+
+from collections.abc import Sequence
+
+from schemas.records import Trailer
+from storage import catalogue, cleanup, trailers
+from storage.database import Lock, lock, transaction
+
+
+def remove(references: Sequence[str]) -> list[Trailer]:
+    """Erase these trailers, or all of a film's, wherever they are in the pipeline."""
+    with transaction() as db:
+        lock(db, Lock.IDENTITIES)
+        ids = catalogue.resolve_all(db, references)
+        removed = catalogue.records(db, ids)
+        trailers.remove(db, ids)
+    for trailer_id in ids:
+        cleanup.run(trailer_id)
+    return removed

@@ -1,0 +1,52 @@
+"""Making an installation ready for work. Every step can be repeated."""
+
+from collections.abc import Callable, Collection
+
+from schemas.pipeline import Queue
+from schemas.records import Detector
+from schemas.settings import settings
+from storage import bucket, installation, models
+from storage.database import transaction
+from storage.migrations import migrate
+from tasks import analysers
+
+Announce = Callable[[str], None]
+
+
+def install(announce: Announce) -> None:
+    """Create or upgrade the schema and the bucket, and choose a detector if there is none."""
+    migrate()
+    bucket.create()
+    with transaction() as db:
+        detector = installation.detector(db)
+    if detector is None:
+        chosen = choose_detector(settings().detector, announce)
+        with transaction() as db:
+            installation.record_detector(db, chosen, replace=False)
+    with transaction() as db:
+        models.want(db, models.untrained(db, analysers.edition(analysers.recorded(db))))
+        models.swap_if_complete(db)
+
+
+def choose_detector(name: str | None, announce: Announce) -> Detector:
+    """A detector that is known to load, with its weights where every worker can get them."""
+    from workers.models import detector_choice
+
+    announce("Getting the object detector")
+    cache = settings().cache
+    chosen = (
+        detector_choice.named(name, cache) if name else detector_choice.default(cache, announce)
+    )
+    for analyser in analysers.with_models(analysers.using(chosen), [Queue.DETECT]).values():
+        analysers.prepare(analyser)
+    analysers.share_weights(chosen)
+    announce(f"Objects will be found with {chosen.name}")
+    return chosen
+
+
+def prepare_models(queues: Collection[Queue], announce: Announce) -> None:
+    with transaction() as db:
+        modelled = analysers.with_models(analysers.recorded(db), queues)
+    announce("Preparing the models (the first time, this downloads and converts them)")
+    for analyser in modelled.values():
+        analysers.prepare(analyser)

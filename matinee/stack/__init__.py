@@ -1,0 +1,1 @@
+"""Running the servers, the workers, beat and Flower on one machine."""

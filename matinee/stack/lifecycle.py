@@ -1,0 +1,127 @@
+"""Starting and stopping the whole stack."""
+
+import shutil
+import socket
+import stat
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from matinee.service import setup
+from matinee.service.setup import Announce
+from matinee.stack import programs, servers
+from matinee.stack.home import LOOPBACK, USER, Endpoints, write_private
+from matinee.stack.supervisor import Program, Supervisor
+from schemas.errors import MatineeError, OutageError
+from schemas.pipeline import Queue
+from schemas.settings import Settings, environment_settings, settings
+from storage import bucket
+from storage.database import transaction
+from tasks import broker
+
+_SERVERS, _CLIENTS = "servers", "clients"
+_START_SECONDS = 180
+
+
+def up(announce: Announce) -> bool:
+    """Start what is not running and wait until it is ready. False if it was all up already."""
+    given = environment_settings()
+    _make_folders(given)
+    supervisor = Supervisor(given.home)
+    with FileLock(given.home / "stack.lock"):
+        is_new = supervisor.pid() is None
+        try:
+            if is_new:
+                _launch(supervisor, given, announce)
+            _wait_for(_servers_answer, "The servers", supervisor)
+            setup.install(announce)
+            setup.prepare_models(list(Queue), announce)
+            announce("Starting the workers, beat and Flower")
+            supervisor.start(_CLIENTS)
+            _wait_for(_clients_answer, "The workers", supervisor)
+        except BaseException:
+            if is_new:
+                supervisor.stop()
+            raise
+    return is_new
+
+
+def _make_folders(given: Settings) -> None:
+    try:
+        given.cache.mkdir(parents=True, exist_ok=True)
+        given.home.mkdir(0o700, parents=True, exist_ok=True)
+        # Postgres's user has to pass through. All that is inside keeps itself private.
+        given.home.chmod(given.home.stat().st_mode | stat.S_IXGRP | stat.S_IXOTH)
+    except OSError as error:
+        raise MatineeError(f"Matinee cannot use {error.filename}: {error.strerror}.") from error
+
+
+def _launch(supervisor: Supervisor, given: Settings, announce: Announce) -> None:
+    shutil.rmtree(given.scratch, ignore_errors=True)
+    wanted = [
+        (servers.postgres, "postgres", given.database_url),
+        (servers.redis, "redis", given.redis_url),
+        (servers.minio, "minio", given.s3_url),
+    ]
+    own = [(describe, name) for describe, name, elsewhere in wanted if elsewhere is None]
+    folder = programs.installed(given.cache, announce) if own else Path()
+    endpoints = Endpoints.allocate(given.home)
+    local = [describe(folder, given.home, getattr(endpoints, name)) for describe, name in own]
+    lines = [f"{name}={value}\n" for server in local for name, value in server.settings.items()]
+    write_private(given.addresses_file, "".join(lines))
+    settings.cache_clear()
+
+    groups = {_SERVERS: [server.program for server in local], _CLIENTS: _clients(endpoints)}
+    supervisor.launch(endpoints.supervisor, {name: each for name, each in groups.items() if each})
+    if local:
+        announce(f"Starting {', '.join(name for _, name in own)}")
+        supervisor.start(_SERVERS)
+
+
+def _clients(endpoints: Endpoints) -> list[Program]:
+    python = [sys.executable, "-P", "-m"]
+    # Absolute, since the user may have given them relative to another folder.
+    folders = {"MATINEE_HOME": str(settings().home), "MATINEE_CACHE": str(settings().cache)}
+    workers = [
+        Program(f"worker-{queue}", [*python, "matinee", "worker", "--queues", queue], folders)
+        for queue in reversed(Queue)
+    ]
+    flower = [*python, "celery", "--app=tasks.app", "flower"]
+    flower += [f"--address={LOOPBACK}", f"--port={endpoints.flower.port}"]
+    login = {"FLOWER_BASIC_AUTH": f"{USER}:{endpoints.flower.password}"}
+    return [
+        *workers,
+        Program("beat", [*python, "matinee", "beat"], folders),
+        Program("flower", flower, folders | login),
+    ]
+
+
+def _servers_answer() -> bool:
+    broker.ping()
+    bucket.create()
+    with transaction():
+        return True
+
+
+def _clients_answer() -> bool:
+    endpoints = Endpoints.load(settings().home)
+    assert endpoints is not None
+    with socket.create_connection((LOOPBACK, endpoints.flower.port)):
+        return all(broker.worker_counts().values())
+
+
+def _wait_for(is_ready: Callable[[], bool], what: str, supervisor: Supervisor) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(OutageError, ConnectionError):
+            if is_ready():
+                return
+        for name in supervisor.stumbling():
+            last_words = "\n".join(supervisor.log(name).read_text().splitlines()[-5:])
+            raise MatineeError(f"{name} does not start. {supervisor.log(name)} says:\n{last_words}")
+        time.sleep(0.1)
+    raise MatineeError(f"{what} did not start in time. See {supervisor.log('supervisor').parent}.")

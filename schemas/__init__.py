@@ -1,0 +1,1 @@
+"""The shared vocabulary: settings, records and errors."""

@@ -1,0 +1,35 @@
+"""Errors whose message is written for the person who will read it."""
+
+
+class MatineeError(Exception):
+    """Something went wrong that the user can act on. The message says how."""
+
+
+class BadInputError(MatineeError):
+    """The link, file or list is at fault, and trying again will not help."""
+
+
+class PassingError(MatineeError):
+    """Another party failed in a way that may pass, so the work is tried again later."""
+
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class OutageError(MatineeError):
+    """One of Matinee's own servers does not answer."""
+
+    def __init__(self, server: str) -> None:
+        super().__init__(
+            f"Matinee is not running: {server} does not answer. "
+            "Start it with `matinee up --detach`."
+        )
+
+
+class NotFoundError(MatineeError):
+    """No trailer or film has that id."""
+
+
+class ModelUnavailableError(MatineeError):
+    """A pretrained model could not be downloaded or loaded."""

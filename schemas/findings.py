@@ -1,0 +1,104 @@
+"""What the analysers say about a shot and about a whole trailer."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+Figure = Annotated[float, AfterValidator(lambda value: round(value, 4))]
+
+
+class Kind(StrEnum):
+    VIDEO = "video"
+    STILL = "still"
+
+
+class Mark(StrEnum):
+    """Why a shot says nothing about the film, and so stays out of the pooled features."""
+
+    BLACK = "black"
+    CARD = "card"  # a title card or a logo
+
+
+class Label(BaseModel):
+    label: str
+    score: Figure
+
+
+class Detection(Label):
+    box: tuple[Figure, Figure, Figure, Figure]  # x1, y1, x2, y2, as shares of the displayed frame
+    time: Figure
+
+
+class ScreenTime(Label):
+    seconds: Figure
+    share: Figure
+
+
+class Swatch(BaseModel):
+    hex: str
+    share: Figure
+
+
+class Histogram(BaseModel):
+    red: list[Figure]
+    green: list[Figure]
+    blue: list[Figure]
+
+
+class Colour(BaseModel):
+    histogram: Histogram
+    palette: list[Swatch]
+    brightness: Figure
+    contrast: Figure
+    saturation: Figure
+
+
+class Motion(BaseModel):
+    """Speeds are in picture widths a second."""
+
+    magnitude_histogram: list[Figure]
+    direction_histogram: list[Figure]  # clockwise from rightwards
+    camera: Figure
+    subject: Figure
+    pan: Figure  # positive when the camera turns right
+    tilt: Figure  # positive when it turns up
+    zoom: Figure  # growth a second; positive when it moves in
+
+
+class Pacing(BaseModel):
+    shots_per_minute: Figure
+    median_shot_length: Figure
+    curve: list[Figure]  # the mean shot length in each of ten equal parts of the trailer
+
+
+class Shot(BaseModel):
+    # A new analyser's findings pass through without being named here.
+    model_config = ConfigDict(extra="allow")
+
+    start: Figure
+    end: Figure
+    transition: Literal["cut", "dissolve", "fade"] | None  # how it begins; None for the first
+    keyframe: str  # its key in the bucket
+    mark: Mark | None = None
+    colour: Colour | None = None
+    motion: Motion | None = None
+    objects: list[Detection] = []
+    actions: list[Label] = []
+    people: list[Detection] = []
+    caption: str | None = None
+
+
+class Analysis(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    duration: Figure | None = None
+    width: int | None = None
+    height: int | None = None
+    predicted_genres: list[Label] = []
+    colour: Colour | None = None
+    motion: Motion | None = None
+    pacing: Pacing | None = None
+    objects: list[ScreenTime] = []
+    actions: list[Label] = []
+    shots: list[Shot] = []

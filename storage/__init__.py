@@ -1,0 +1,1 @@
+"""Postgres, which holds the truth, and the bucket, which holds the bytes."""

@@ -1,0 +1,134 @@
+"""Reading the catalogue."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, ScalarSelect, Select, func, select
+
+from schemas.errors import NotFoundError
+from schemas.pipeline import StageState, TrailerState
+from schemas.records import StageProgress, Trailer, TrailerDetails, storable
+from storage import identities
+from storage.database import among
+from storage.tables import analyses, films, installation, models, stages, trailers
+
+_EXTERNAL = "ext:"
+_LONGEST_ID = 18  # digits that always fit a bigint
+
+title = func.coalesce(trailers.c.title, trailers.c.source).label("title")
+
+
+def resolve(db: Connection, reference: str) -> Sequence[int]:
+    """The trailers that an ID names, newest first: one, or all those of a film."""
+    found: Sequence[int] = []
+    if reference.startswith(_EXTERNAL):
+        found = db.scalars(
+            select(trailers.c.id)
+            .join(films)
+            .where(films.c.external_id == storable(reference.removeprefix(_EXTERNAL)))
+            .order_by(trailers.c.id.desc())
+        ).all()
+    elif reference.isdecimal() and len(reference) <= _LONGEST_ID:
+        found = list(current_ids(db, [int(reference)]).values())
+    if not found:
+        raise NotFoundError(
+            f"There is no trailer {reference}. Use an id from `matinee list`, "
+            "or ext: followed by your own id for the film."
+        )
+    return found
+
+
+def resolve_all(db: Connection, references: Iterable[str]) -> Sequence[int]:
+    return sorted({found for reference in references for found in resolve(db, reference)})
+
+
+def current_ids(db: Connection, ids: Collection[int]) -> dict[int, int]:
+    """Follow ids through merges. Those of removed trailers are left out."""
+    current = {i: i for i in db.scalars(select(trailers.c.id).where(among(trailers.c.id, ids)))}
+    former = {identities.of_former_id(i): i for i in ids if i not in current}
+    if former:
+        merged = identities.owners(db, former)
+        current.update({former[digest]: owner for digest, owner in merged.items() if owner})
+    return current
+
+
+def ids_in(
+    db: Connection, states: Iterable[TrailerState], within: Iterable[int] | None = None
+) -> Sequence[int]:
+    query = select(trailers.c.id).where(trailers.c.state.in_(list(states)))
+    if within is not None:
+        query = query.where(among(trailers.c.id, within))
+    return db.scalars(query.order_by(trailers.c.id)).all()
+
+
+def records(db: Connection, ids: Iterable[int]) -> list[Trailer]:
+    rows = db.execute(_records().where(among(trailers.c.id, ids)).order_by(trailers.c.id))
+    return [Trailer(**_known(row)) for row in rows.mappings()]
+
+
+def details(db: Connection, ids: Collection[int]) -> list[TrailerDetails]:
+    progress: dict[int, list[StageProgress]] = {trailer_id: [] for trailer_id in ids}
+    took = func.extract("epoch", stages.c.finished_at - stages.c.started_at)
+    for stage in db.execute(
+        select(stages, func.nullif(func.greatest(took, 0), 0).label("seconds"))
+        .where(among(stages.c.trailer_id, ids))
+        .order_by(stages.c.step, stages.c.name)
+    ):
+        progress[stage.trailer_id].append(StageProgress.model_validate(stage, from_attributes=True))
+    rows = db.execute(
+        _records()
+        .add_columns(_served(analyses.c.report).label("report"))
+        .where(among(trailers.c.id, ids))
+        .order_by(trailers.c.id)
+    )
+    return [
+        TrailerDetails(**fields.pop("report", {}), **fields, stages=progress[fields["id"]])
+        for fields in map(_known, rows.mappings())
+    ]
+
+
+def counts(db: Connection) -> dict[TrailerState, int]:
+    counted = db.execute(select(trailers.c.state, func.count()).group_by(trailers.c.state))
+    return {**dict.fromkeys(TrailerState, 0), **dict(counted.all())}
+
+
+def shares_done(db: Connection, ids: Collection[int]) -> dict[int, float]:
+    """For those of `ids` that are still on their way, the share of their stages that is done."""
+    done = func.count().filter(stages.c.state == StageState.DONE)
+    query = (
+        select(trailers.c.id, done, func.count())
+        .join(stages)
+        .where(among(trailers.c.id, ids))
+        .where(trailers.c.state.in_([TrailerState.QUEUED, TrailerState.RUNNING]))
+        .group_by(trailers.c.id)
+    )
+    return {trailer_id: done / total for trailer_id, done, total in db.execute(query)}
+
+
+def _records() -> Select[*tuple[Any, ...]]:
+    return select(
+        *trailers.c["id", "source", "kind", "state", "error"],
+        title,
+        *films.c["external_id", "year", "genres", "synopsis"],
+        _served(analyses.c.predicted_genres).label("predicted_genres"),
+    ).join_from(trailers, films)
+
+
+def _served(column: Any) -> ScalarSelect[Any]:
+    """From the analysis that the served model uses, or else from the trailer's newest."""
+    edition = (
+        select(models.c.edition_id)
+        .where(models.c.version == installation.c.served_version)
+        .scalar_subquery()
+    )
+    return (
+        select(column)
+        .where(analyses.c.trailer_id == trailers.c.id)
+        .order_by((analyses.c.edition_id == edition).desc(), analyses.c.published_at.desc())
+        .limit(1)
+        .scalar_subquery()
+    )
+
+
+def _known(row: Any) -> dict[str, Any]:
+    return {name: value for name, value in row.items() if value is not None}

@@ -1,0 +1,65 @@
+"""Films: trailers that share the team's id form one, and any other trailer is one by itself."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from schemas.errors import BadInputError
+from schemas.records import Film
+from storage.database import among
+from storage.tables import films, trailers
+
+
+def save(db: Connection, described: Sequence[Film]) -> list[int]:
+    """An id for each film: a new one, unless its external id is known. Then it is updated."""
+    named = select(films.c.external_id, films.c.id).where(
+        among(films.c.external_id, (film.external_id for film in described))
+    )
+    known: dict[str | int, int] = dict(db.execute(named).all())
+    keys = [film.external_id or position for position, film in enumerate(described)]
+    new: dict[str | int, Film] = {}
+    for key, film in zip(keys, described, strict=True):
+        if key not in known:
+            new.setdefault(key, film)
+    if new:
+        created = db.scalars(
+            insert(films).returning(films.c.id, sort_by_parameter_order=True),
+            [film.model_dump() for film in new.values()],
+        )
+        known.update(zip(new, created, strict=True))
+    for key, film in zip(keys, described, strict=True):
+        if new.get(key) is not film:
+            _update(db, known[key], film)
+    return [known[key] for key in keys]
+
+
+def of_trailer(db: Connection, trailer_id: int) -> tuple[int, Film]:
+    row = db.execute(select(films).join(trailers).where(trailers.c.id == trailer_id)).one()
+    return row.id, Film.model_validate(row, from_attributes=True)
+
+
+def describe(db: Connection, trailer_id: int, film: Film) -> None:
+    """Apply what the team now says about the film of a trailer that is already here."""
+    film_id, current = of_trailer(db, trailer_id)
+    if film.external_id in (None, current.external_id):
+        _update(db, film_id, film)
+    elif current.external_id is None:
+        [joined] = save(db, [current.model_copy(update=film.model_dump(exclude_none=True))])
+        db.execute(update(trailers).where(trailers.c.id == trailer_id).values(film_id=joined))
+        delete_if_empty(db, [film_id])
+    else:
+        raise BadInputError(
+            f"This is the same as trailer {trailer_id}, which belongs to film "
+            f"{current.external_id}, not {film.external_id}. Correct the id, or remove that "
+            "trailer and add this one with --force."
+        )
+
+
+def delete_if_empty(db: Connection, film_ids: Iterable[int]) -> None:
+    has_trailer = select(1).where(trailers.c.film_id == films.c.id).exists()
+    db.execute(delete(films).where(among(films.c.id, film_ids), ~has_trailer))
+
+
+def _update(db: Connection, film_id: int, film: Film) -> None:
+    if said := film.model_dump(exclude_none=True):
+        db.execute(update(films).where(films.c.id == film_id).values(said))

@@ -1,0 +1,170 @@
+"""The schema. Migrations build it, and a test fails when the two drift apart."""
+
+from enum import StrEnum
+
+from pgvector.sqlalchemy import HALFVEC
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    DateTime,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Sequence,
+    SmallInteger,
+    Table,
+    Text,
+    func,
+    text,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+
+from schemas.findings import Kind
+from schemas.pipeline import StageState, TrailerState
+
+metadata = MetaData()
+Moment = DateTime(timezone=True)
+
+trailer_ids = Sequence("trailer_ids", metadata=metadata)
+tokens = Sequence("tokens", metadata=metadata)
+
+
+def _one_of(column: str, values: type[StrEnum]) -> CheckConstraint:
+    listed = ", ".join(f"'{value}'" for value in values)
+    return CheckConstraint(f"{column} IN ({listed})", name=f"known_{column}")
+
+
+def _owning_trailer() -> Column[int]:
+    """A takedown deletes the trailer's row, and with it every row that names it here."""
+    return Column("trailer_id", ForeignKey("trailers.id", ondelete="CASCADE"), primary_key=True)
+
+
+films = Table(
+    "films",
+    metadata,
+    Column("id", BigInteger, primary_key=True),
+    Column("external_id", Text, unique=True),
+    Column("year", SmallInteger),
+    Column("genres", ARRAY(Text)),
+    Column("synopsis", Text),
+)
+
+trailers = Table(
+    "trailers",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("film_id", ForeignKey("films.id"), nullable=False, index=True),
+    Column("source", Text, nullable=False),  # safe to show
+    Column("link", Text),  # may hold secrets; NULL for a file
+    Column("allow_hosts", ARRAY(Text), nullable=False, server_default="{}"),
+    Column("forced", Boolean, nullable=False, server_default="false"),
+    Column("title", Text),
+    Column("kind", Text),
+    Column("state", Text, nullable=False, server_default=TrailerState.QUEUED, index=True),
+    Column("error", Text),
+    Column("added_at", Moment, nullable=False, server_default=func.now()),
+    _one_of("kind", Kind),
+    _one_of("state", TrailerState),
+    CheckConstraint("(state = 'failed') = (error IS NOT NULL)", name="failure_has_reason"),
+)
+
+# Digests of the links, site ids and bytes by which a trailer is known.
+# One whose trailer is NULL records a takedown.
+identities = Table(
+    "identities",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("trailer_id", ForeignKey("trailers.id", ondelete="SET NULL"), index=True),
+)
+
+stages = Table(
+    "stages",
+    metadata,
+    _owning_trailer(),
+    Column("name", Text, primary_key=True),
+    Column("step", SmallInteger, nullable=False),
+    Column("queue", Text, nullable=False),
+    Column("priority", SmallInteger, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("attempts", SmallInteger, nullable=False, server_default="0"),
+    Column("next_attempt_at", Moment, nullable=False, server_default=func.now()),
+    Column("sent_at", Moment),
+    Column("resends", SmallInteger, nullable=False, server_default="0"),
+    Column("token", BigInteger),
+    Column("lease_until", Moment),
+    Column("started_at", Moment),
+    Column("finished_at", Moment),
+    Column("error", Text),
+    Column("output_token", BigInteger),  # of the last committed attempt; outlives a reopening
+    Column("version", Text),
+    _one_of("state", StageState),
+    CheckConstraint(
+        "(state = 'running') = (token IS NOT NULL) AND (token IS NULL) = (lease_until IS NULL)",
+        name="only_running_is_leased",
+    ),
+    CheckConstraint("state <> 'sent' OR sent_at IS NOT NULL", name="sent_has_time"),
+    CheckConstraint("state <> 'done' OR output_token IS NOT NULL", name="done_has_output"),
+    Index("stages_backlog", "priority", "trailer_id", postgresql_where=text("state = 'ready'")),
+    Index("stages_in_flight", "trailer_id", postgresql_where=text("state IN ('sent', 'running')")),
+    Index("stages_claimed", "name", "sent_at", postgresql_where=text("started_at >= sent_at")),
+)
+
+# Trailers whose prefix in the bucket may hold objects that no row names.
+cleanups = Table(
+    "cleanups",
+    metadata,
+    Column("trailer_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("due_at", Moment, nullable=False, index=True),
+)
+
+# An edition is one version of each analyser. Only features of one edition are ever compared.
+editions = Table(
+    "editions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("versions", JSONB, nullable=False, unique=True),
+)
+
+analyses = Table(
+    "analyses",
+    metadata,
+    _owning_trailer(),
+    Column("edition_id", ForeignKey("editions.id"), primary_key=True),
+    Column("tokens", JSONB, nullable=False),  # by stage: the folders that hold its features
+    Column("predicted_genres", JSONB, nullable=False),
+    Column("report", JSONB, nullable=False),
+    Column("blocks", LargeBinary, nullable=False),  # the pooled features, as an .npz
+    Column("published_at", Moment, nullable=False, server_default=func.now()),
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    Column("edition_id", ForeignKey("editions.id"), nullable=False),
+    Column("created_at", Moment, nullable=False, server_default=func.now()),
+)
+
+vectors = Table(
+    "vectors",
+    metadata,
+    _owning_trailer(),
+    Column("version", ForeignKey("models.version"), primary_key=True),
+    Column("query", HALFVEC, nullable=False),
+    Column("item", HALFVEC, nullable=False),
+    postgresql_partition_by="LIST (version)",
+)
+
+installation = Table(
+    "installation",
+    metadata,
+    Column("id", Boolean, primary_key=True, server_default="true"),
+    Column("detector", JSONB(none_as_null=True)),
+    Column("served_version", ForeignKey("models.version")),
+    Column("wanted_version", ForeignKey("models.version")),  # differs during a reanalysis
+    CheckConstraint("id", name="only_one"),
+)

@@ -1,0 +1,72 @@
+"""Each model's two vectors per trailer, and the search over them."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, func, select, true
+from sqlalchemy.dialects.postgresql import insert
+
+from schemas.records import Match
+from storage.catalogue import title
+from storage.tables import films, installation, trailers, vectors
+
+
+def save(
+    db: Connection, trailer_id: int, version: int, query: list[float], item: list[float]
+) -> None:
+    row = insert(vectors).values(trailer_id=trailer_id, version=version, query=query, item=item)
+    db.execute(row.on_conflict_do_update(constraint=vectors.primary_key, set_=row.excluded))
+
+
+def newest_served(db: Connection, trailer_ids: Sequence[int]) -> int | None:
+    """The newest of these trailers that the served model knows."""
+    query = select(func.max(vectors.c.trailer_id)).where(
+        vectors.c.trailer_id.in_(trailer_ids), vectors.c.version == installation.c.served_version
+    )
+    found: int | None = db.scalar(query)
+    return found
+
+
+def similar(db: Connection, trailer_id: int, count: int, *, any_kind: bool = False) -> list[Match]:
+    """The best trailer of each other film. One statement, so that a swap cannot mix versions."""
+    served = select(installation.c.served_version).scalar_subquery()
+    asked = (
+        # Taking a slice copies the vector out of its side table once, rather than for every row.
+        select(func.subvector(vectors.c.query, 1, func.vector_dims(vectors.c.query)).label("query"))
+        .add_columns(trailers.c.film_id, trailers.c.kind)
+        .join_from(vectors, trailers)
+        .where(vectors.c.version == served, trailers.c.id == trailer_id)
+        .cte("asked")
+        .prefix_with("MATERIALIZED")
+    )
+    score = func.inner_product(vectors.c.item, asked.c.query).label("score")
+    rank = func.row_number().over(
+        partition_by=trailers.c.film_id, order_by=[score.desc(), trailers.c.id]
+    )
+    scored = (
+        select(trailers.c.id, vectors.c.version, score, rank.label("rank"))
+        .join_from(vectors, trailers)
+        .join(asked, trailers.c.film_id != asked.c.film_id)
+        .where(vectors.c.version == served)
+        .where(true() if any_kind else trailers.c.kind == asked.c.kind)
+        .subquery()
+    )
+    best = (
+        select(scored)
+        .where(scored.c.rank == 1)
+        .order_by(scored.c.score.desc(), scored.c.id)
+        .limit(count)
+        .subquery()
+    )
+    rows = db.execute(
+        select(
+            best.c.id,
+            films.c.external_id,
+            title,
+            func.least(func.greatest(best.c.score, 0), 1).label("score"),
+            best.c.version.label("model"),
+        )
+        .join_from(best, trailers, trailers.c.id == best.c.id)
+        .join(films)
+        .order_by(best.c.score.desc(), best.c.id)
+    )
+    return [Match(**row) for row in rows.mappings()]

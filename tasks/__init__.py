@@ -1,0 +1,1 @@
+"""The Celery side: claim a stage, load its input, call the workers, save."""

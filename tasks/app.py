@@ -1,0 +1,45 @@
+"""The Celery app. Postgres is the truth, so a message may be lost or doubled without harm."""
+
+from celery import Celery
+from kombu.transport import redis
+
+from schemas.pipeline import Queue
+from tasks.broker import broker_url
+
+SWEEP = "sweep"
+_SWEEP_SECONDS = 3
+
+# Messages are acknowledged as they arrive, and leases bring back what a dead worker held. There
+# is nothing to restore, and trying to crashes a worker whose Redis has just restarted.
+redis.QoS.restore_at_shutdown = False
+
+
+def _configuration() -> dict[str, object]:
+    return {
+        "broker_url": broker_url(),
+        "broker_connection_max_retries": None,
+        "broker_connection_retry_on_startup": True,
+        "broker_transport_options": {
+            "queue_order_strategy": "priority",
+            "socket_timeout": 10,
+            "socket_connect_timeout": 5,
+            "socket_keepalive": True,
+        },
+        "task_default_queue": Queue.CPU.value,
+        "task_ignore_result": True,
+        "task_acks_late": False,
+        "task_time_limit": 12 * 3600,  # a hung task would renew its lease for ever
+        "worker_prefetch_multiplier": 1,
+        "worker_disable_prefetch": True,
+        "worker_proc_alive_timeout": 300,  # a pool child loads its models before it reports for work
+        "worker_send_task_events": True,
+        "beat_scheduler": "tasks.beat:SoleScheduler",
+        "beat_schedule": {
+            SWEEP: {"task": SWEEP, "schedule": _SWEEP_SECONDS, "options": {"priority": 0}},
+        },
+    }
+
+
+app = Celery("matinee")
+# Read on first use, since `matinee up` imports this before it has chosen Redis's port.
+app.add_defaults(_configuration)

@@ -1,0 +1,128 @@
+"""What every stage's task has in common: the claim, the lease, and how each outcome is recorded."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from celery import Task
+from sqlalchemy import Connection
+
+from schemas.errors import BadInputError, ModelUnavailableError, OutageError, PassingError
+from schemas.links import without_secrets
+from schemas.pipeline import Claim, Step
+from schemas.settings import settings
+from storage import cleanup, stages
+from storage.database import transaction
+from storage.stages import ClaimLostError
+from tasks import dispatch
+from tasks.app import app
+from tasks.pipeline import PUBLISH
+
+log = logging.getLogger(__name__)
+
+
+class Attempt:
+    """One try at a stage."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self.trailer_id = claim.trailer_id
+        self.folder = claim.folder
+        self.unblocked: Step | None = None
+        self._lost = threading.Event()
+
+    def check(self) -> None:
+        """Stop early if the trailer was removed, or the stage went to someone else."""
+        if self._lost.is_set():
+            raise ClaimLostError
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        settings().scratch.mkdir(0o700, parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=settings().scratch) as folder:
+            yield Path(folder)
+
+    def finish(self, db: Connection, version: str | None = None) -> None:
+        """Mark the stage done. What else `db` writes is committed with that, or not at all."""
+        self.unblocked = stages.finish(db, self.claim, version)
+
+    @contextmanager
+    def leased(self) -> Iterator[None]:
+        over = threading.Event()
+
+        def renew() -> None:
+            while not over.wait(stages.LEASE.total_seconds() / 10):
+                with suppress(OutageError), transaction() as db:
+                    if not stages.renew(db, self.claim):
+                        self._lost.set()
+
+        threading.Thread(target=renew, daemon=True).start()
+        try:
+            yield
+        finally:
+            over.set()
+
+
+Work = Callable[[Attempt], None]
+
+
+def stage_task(name: str) -> Callable[[Work], Work]:
+    """Register `work` as the Celery task of the stage `name`."""
+
+    def register(work: Work) -> Work:
+        @app.task(name=name, bind=True)
+        def run(task: Task, trailer_id: int) -> None:
+            with transaction() as db:
+                claim = stages.claim(db, trailer_id, name)
+            unblocked = _attempt(Attempt(claim), work, task) if claim else None
+            if unblocked in (None, Step.PUBLISH):
+                task.request.chain = None
+            if unblocked == Step.PUBLISH:
+                dispatch.send({trailer_id: [PUBLISH.name]})
+
+        return work
+
+    return register
+
+
+def _attempt(attempt: Attempt, work: Work, task: Task) -> Step | None:
+    try:
+        with attempt.leased():
+            work(attempt)
+    except BaseException as error:
+        with suppress(ClaimLostError), transaction() as db:
+            _outcome(error, attempt.claim)(db, attempt.claim)
+        if not isinstance(error, Exception):
+            raise  # the worker is shutting down
+        if isinstance(error, ModelUnavailableError):
+            # It would fail every trailer. Starting again, it takes none until the model loads.
+            app.control.shutdown(destination=[task.request.hostname])
+    else:
+        if attempt.claim.stage != PUBLISH.name:
+            return attempt.unblocked
+    # The trailer has left the pipeline, for good or for a while.
+    dispatch.admit()
+    cleanup.run(attempt.trailer_id)
+    return None
+
+
+def _outcome(error: BaseException, claim: Claim) -> Callable[[Connection, Claim], None]:
+    where = f"trailer {claim.trailer_id}, {claim.stage}"
+    match error:
+        case BadInputError():
+            log.info("%s failed: %s", where, error)
+            return partial(stages.fail, reason=str(error))
+        case PassingError():
+            log.info("%s failed for now: %s", where, error)
+            return partial(stages.retry_later, reason=str(error), at_least=error.retry_after)
+        case ClaimLostError() | OutageError() | ModelUnavailableError() | SystemExit():
+            log.warning("%s was given up: %r", where, error)
+            return stages.hand_back
+    log.error("%s met a fault", where, exc_info=error)
+    fault = without_secrets(repr(error))[:200]
+    reason = f"Matinee met a fault of its own in the {claim.stage} stage: {fault}. See its log."
+    return partial(stages.retry_later, reason=reason)

@@ -1,0 +1,29 @@
+"""The stages that every trailer goes through."""
+
+from typing import NamedTuple
+
+from schemas.pipeline import Queue, Stage, Step
+
+
+class Registration(NamedTuple):
+    queue: Queue
+    path: str  # not the class itself, so that sending a message imports no numerical library
+
+
+ANALYSERS = {
+    "colour": Registration(Queue.CPU, "workers.analysis.colour:ColourAnalyser"),
+    "motion": Registration(Queue.CPU, "workers.analysis.motion:MotionAnalyser"),
+    "objects": Registration(Queue.DETECT, "workers.analysis.objects:ObjectAnalyser"),
+    "actions": Registration(Queue.ACTION, "workers.analysis.actions:ActionAnalyser"),
+}
+
+FETCH = Stage("fetch", Step.FETCH, Queue.INGEST)
+DECODE = Stage("decode", Step.DECODE, Queue.CPU)
+PUBLISH = Stage("publish", Step.PUBLISH, Queue.CPU)
+
+PIPELINE = (
+    FETCH,
+    DECODE,
+    *(Stage(name, Step.ANALYSE, queue) for name, (queue, _) in ANALYSERS.items()),
+    PUBLISH,
+)

@@ -1,0 +1,1 @@
+"""One Celery task for each stage of the pipeline."""

@@ -1,0 +1,61 @@
+"""Running a Celery worker on some of the queues."""
+
+import importlib
+import logging
+import os
+import socket
+from collections.abc import Sequence
+
+import cv2
+from celery import platforms, signals
+
+from schemas.pipeline import Queue
+from storage.database import transaction
+from tasks import analysers, broker
+from tasks.app import SWEEP, app
+from workers.cores import usable_cores
+
+_TASK_MODULES = ("stages.fetch", "stages.decode", "stages.analyse", "stages.publish", "sweep")
+_DOWNLOADS_AT_ONCE = 4
+_MOST_CPU_PROCESSES = 8  # each decodes on several threads
+
+
+def run(queues: Sequence[Queue], concurrency: int | None = None) -> None:
+    """Work until stopped. A worker that cannot load its models raises, and takes no work."""
+    with transaction() as db:
+        modelled = analysers.with_models(analysers.recorded(db), queues)
+    for analyser in modelled.values():
+        analysers.prepare(analyser)
+    for module in _TASK_MODULES:
+        importlib.import_module(f"tasks.{module}")
+
+    @signals.worker_process_init.connect(weak=False)
+    def start_child(**_: object) -> None:
+        cv2.setNumThreads(1)  # the pool shares out the cores
+        # Here and not before, because neither CUDA nor OpenVINO survives a fork.
+        for analyser in modelled.values():
+            analyser.network  # noqa: B018
+        broker.announce_worker(queues)
+
+    for name in ("celery.worker.strategy", "celery.app.trace"):
+        logging.getLogger(name).addFilter(lambda record: f" {SWEEP}[" not in record.getMessage())
+    platforms.C_FORCE_ROOT = True  # its warning is about pickled messages, and ours are JSON
+    app.worker_main(
+        [
+            "--quiet",
+            "worker",
+            f"--queues={','.join(queue for queue in Queue if queue in queues)}",
+            f"--hostname={'+'.join(queues)}.{os.getpid()}@{socket.gethostname()}",
+            f"--concurrency={concurrency or (1 if modelled else _processes_for(queues))}",
+            "--loglevel=INFO",
+            "--without-gossip",
+            "--without-mingle",
+        ]
+    )
+
+
+def _processes_for(queues: Sequence[Queue]) -> int:
+    if Queue.CPU in queues:
+        # At least two, so that a long decode does not hold up the sweeper.
+        return min(max(usable_cores(), 2), _MOST_CPU_PROCESSES)
+    return _DOWNLOADS_AT_ONCE

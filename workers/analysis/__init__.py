@@ -1,0 +1,1 @@
+"""The analysers, one a file. `analyser.py` says what they have in common."""

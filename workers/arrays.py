@@ -1,0 +1,28 @@
+"""Named arrays, as they are stored."""
+
+import io
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Arrays = dict[str, Array]
+
+
+def to_bytes(arrays: Arrays, *, compress: bool = True) -> bytes:
+    buffer = io.BytesIO()
+    save = np.savez_compressed if compress else np.savez
+    save(buffer, allow_pickle=False, **arrays)
+    return buffer.getvalue()
+
+
+def from_bytes(data: bytes) -> Arrays:
+    with np.load(io.BytesIO(data), allow_pickle=False) as stored:
+        return dict(stored)
+
+
+def unit(vector: Array) -> Array:
+    """The same direction at length 1. Zero stays zero."""
+    length = np.linalg.norm(vector)
+    return vector / length if length else vector

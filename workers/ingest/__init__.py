@@ -1,0 +1,1 @@
+"""Getting trailers in: downloads, and reading lists."""

@@ -1,0 +1,43 @@
+"""Telling a link from a file, and checking either before it is accepted."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from schemas.errors import BadInputError
+from schemas.links import is_link, without_secrets
+
+_LINK_WITHOUT_SCHEME = re.compile(r"(www\.[\w.-]+|youtu\.be|youtube\.com|vimeo\.com)/", re.I)
+
+
+def locate(text: str, folder: Path) -> str | Path:
+    """A web link, or the absolute path of a readable file."""
+    if is_link(text):
+        return _link(text)
+    if _LINK_WITHOUT_SCHEME.match(text):
+        return _link(f"https://{text}")
+    # A list that was made on Windows has backslashes.
+    for spelling in (text, text.replace("\\", "/")):
+        file = os.path.abspath(folder / os.path.expanduser(spelling))
+        if os.path.isfile(file):
+            if not os.access(file, os.R_OK):
+                raise BadInputError(f"You are not allowed to read {file}.")
+            return Path(file)
+    raise BadInputError(
+        f"There is no file {without_secrets(text)} in {folder}, and a link starts with https://."
+    )
+
+
+def _link(link: str) -> str:
+    try:
+        parts = urlsplit(link)
+        is_whole = bool(parts.hostname) and parts.port != 0 and link.isprintable()
+    except ValueError:
+        is_whole = False
+    if not is_whole or parts.scheme not in ("http", "https"):
+        raise BadInputError(
+            f"{without_secrets(link)} is not a web link. "
+            "A link starts with http:// or https:// and the name of a site."
+        )
+    return link

@@ -1,0 +1,1 @@
+"""How features become the vectors that trailers are compared by."""

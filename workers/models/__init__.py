@@ -1,0 +1,1 @@
+"""Loading and running pretrained models. Only `networks/` and the CUDA runner import torch."""

@@ -1,0 +1,67 @@
+"""The one way to run a model: CUDA in half precision where there is a GPU, else OpenVINO."""
+
+import ctypes.util
+import pkgutil
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from schemas.errors import ModelUnavailableError
+from workers.arrays import Array
+
+if TYPE_CHECKING:
+    from workers.models.networks import Network
+
+Tensors = tuple[Array, ...]
+Tag = TypeVar("Tag")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to build a network, named so that nobody has to import torch to refer to it."""
+
+    key: str  # changes whenever the network would
+    builder: str  # "module:class"
+    arguments: tuple[str, ...]
+
+    def build(self) -> "Network":
+        try:
+            network: Network = pkgutil.resolve_name(self.builder)(*self.arguments)
+        except Exception as error:  # each library has its own ways of refusing a file
+            reason = str(error).strip().partition("\n")[0]
+            raise ModelUnavailableError(
+                f"{self.arguments[0]} cannot be loaded: {reason}"
+            ) from error
+        return network.eval().requires_grad_(False)
+
+
+class Runner(Protocol):
+    facts: dict[str, Any]  # what the network says about itself, such as its labels
+    batch_scale: int  # how many times a CPU's batch keeps this device busy
+
+    def run(self, batches: Iterable[tuple[Tag, Tensors]]) -> Iterator[tuple[Tag, Tensors]]:
+        """The outputs for each batch, in order, reading only a few batches ahead."""
+
+
+def load(recipe: Recipe, cache_folder: Path) -> Runner:
+    if has_gpu():
+        from workers.models.torch_runner import TorchRunner
+
+        return TorchRunner(recipe.build(), "cuda")
+
+    from workers.models.conversion import converted
+    from workers.models.openvino_runner import OpenVinoRunner
+
+    return OpenVinoRunner(converted(recipe, cache_folder))
+
+
+@cache
+def has_gpu() -> bool:
+    # Importing torch costs seconds and half a gigabyte, so look for the driver first.
+    if ctypes.util.find_library("cuda") is None:
+        return False
+    import torch
+
+    return torch.cuda.is_available()

@@ -1,0 +1,1 @@
+"""From a file to shots, keyframes and frame packs, in one pass."""

@@ -1,0 +1,44 @@
+"""Opening a media file safely, and choosing its picture."""
+
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
+
+from schemas.errors import BadInputError
+
+# FFmpeg goes by content, and its playlist and script formats can name other files.
+_FORMATS = "mov,matroska,avi,mpeg,mpegts,mpegvideo,flv,asf,ogg,mxf,dv,gif,apng,yuv4mpegpipe,rm"
+_SOUND_FORMATS = "mp3,aac,wav,flac,aiff,ac3"  # opened only to say what they are
+
+SOUND_ONLY = "This file has sound but no picture. Add the video itself."
+
+
+def open_media(file: Path) -> InputContainer:
+    try:
+        return av.open(
+            f"file:{file}",
+            container_options={"format_whitelist": f"{_FORMATS},{_SOUND_FORMATS}"},
+            metadata_errors="replace",
+        )
+    except av.FFmpegError as error:
+        if not file.stat().st_size:
+            raise BadInputError("The file is empty. Copy or download it again.") from error
+        raise BadInputError(
+            "This is not a video or an image, or it is damaged. Check that it plays, "
+            "then copy or download it again."
+        ) from error
+
+
+def main_picture(container: InputContainer) -> VideoStream:
+    """The largest moving picture. Cover art is a video stream too, but is not one."""
+    streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+    if not streams and container.streams.audio:
+        raise BadInputError(SOUND_ONLY)
+    if not (playable := [stream for stream in streams if stream.codec_context is not None]):
+        raise BadInputError(
+            "This file holds no video that can be read. Export it as an H.264 MP4 and add that."
+        )
+    return max(playable, key=lambda stream: stream.width * stream.height)
