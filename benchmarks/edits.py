@@ -1,8 +1,8 @@
 """Edits source clips into videos whose every transition is known.
 
 Besides cuts, dissolves and fades, the videos hold what trailers use to fool a detector: flashes,
-strobes, whip pans, shake, dark shots, repeated frames, letterboxing, a logo, runs of very short shots and
-second views of one scene.
+strobes, whip pans, shake, dark shots, repeated frames, letterboxing, a logo, runs of very short
+shots and second views of one scene.
 """
 
 import random

@@ -8,7 +8,6 @@ seeds below 100, so the edits here use the odd-numbered clips and later seeds.
 """
 
 import json
-import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,19 +15,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
 
-import av
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from scenedetect import AdaptiveDetector, detect
 
+from benchmarks import report
 from benchmarks.edits import Boundary, load_source, write_edit
+from benchmarks.inputs import data
+from workers.video.reader import Video
 from workers.video.shots import ShotFinder, thumbnail
 
-Plane = NDArray[np.uint8]
-Video = tuple[Path, Sequence[Boundary]]
+Edited = tuple[Path, Sequence[Boundary]]
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 SEEDS = range(100, 112)
 TOLERANCE_FRAMES = 2
 TARGET_F1 = 0.85
@@ -66,21 +64,9 @@ class Score:
         return [f"{precision:.3f}", f"{recall:.3f}", f"{self.f1:.3f}", *by_kind]
 
 
-def read_planes(path: Path) -> Iterator[tuple[float, Plane, Plane, Plane]]:
-    with av.open(path) as container:
-        stream = container.streams.video[0]
-        stream.thread_count = 1
-        for frame in container.decode(stream):
-            y, u, v = (
-                np.frombuffer(memoryview(p), np.uint8).reshape(p.height, -1)[:, : p.width]
-                for p in frame.reformat(format="yuv420p").planes
-            )
-            yield frame.time, y, u, v
-
-
 def run_finder(path: Path) -> tuple[list[float], float]:
     """Returns the boundaries as frame numbers, and the finder's CPU seconds a frame."""
-    frames = [(time, thumbnail(y, u, v)) for time, y, u, v in read_planes(path)]
+    frames = [(picture.time, thumbnail(*picture.planes)) for picture in Video(path)]
     finder = ShotFinder()
     began = process_time()
     transitions = [found for frame in frames for found in finder.push(*frame)] + finder.finish()
@@ -93,15 +79,15 @@ def run_pyscenedetect(path: Path) -> list[float]:
     return [start.frame_num for start, _ in detect(str(path), AdaptiveDetector())[1:]]
 
 
-def real_videos() -> Iterator[Video]:
-    for name, key in json.loads((DATA / "shots" / "ground_truth.json").read_text()).items():
+def real_videos() -> Iterator[Edited]:
+    for name, key in json.loads(data("shots/ground_truth.json").read_text()).items():
         cuts = [Boundary(frame, frame, "cut") for frame in key["cuts"]]
         blends = [Boundary(first, last, "gradual") for first, last in key["gradual"]]
-        yield DATA / "shots" / name, cuts + blends
+        yield data("shots") / name, cuts + blends
 
 
-def generated_videos() -> Iterator[Video]:
-    clips = sorted((DATA / "actions").glob("*.mp4"))[1::2]
+def generated_videos() -> Iterator[Edited]:
+    clips = sorted(data("actions").glob("*.mp4"))[1::2]
     sources = [source for clip in clips if (source := load_source(clip))]
     with TemporaryDirectory() as folder:
         for seed in SEEDS:
@@ -109,18 +95,10 @@ def generated_videos() -> Iterator[Video]:
             yield path, write_edit(path, sources, seed)
 
 
-def print_row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
-def main() -> int:
-    if not (DATA / "shots").is_dir() or not (DATA / "actions").is_dir():
-        sys.exit(f"This benchmark needs shots/ and actions/ in {DATA}")
+def main() -> None:
     cv2.setNumThreads(1)
-    header = ("Videos", "Detector", "Precision", "Recall", "F1", *KINDS, "ms a frame")
-    print_row(*header)
-    print_row(*["---"] * len(header))
-    missed = False
+    report.header("Videos", "Detector", "Precision", "Recall", "F1", *KINDS, "ms a frame")
+    targets = {}
     for name, videos in (("real", real_videos()), ("generated", generated_videos())):
         ours, theirs, costs = Score(), Score(), []
         for path, boundaries in videos:
@@ -128,13 +106,11 @@ def main() -> int:
             costs.append(cost)
             ours.add(detections, boundaries)
             theirs.add(run_pyscenedetect(path), boundaries)
-        print_row(name, "Matinee", *ours.cells(), f"{1000 * np.mean(costs):.2f}")
-        print_row(name, "PySceneDetect adaptive", *theirs.cells(), "-")
-        missed |= ours.f1 < TARGET_F1
-    if missed:
-        print(f"Missed the target: F1 of at least {TARGET_F1} on both sets", file=sys.stderr)
-    return int(missed)
+        report.row(name, "Matinee", *ours.cells(), f"{1000 * np.mean(costs):.2f}")
+        report.row(name, "PySceneDetect adaptive", *theirs.cells(), "-")
+        targets[f"F1 of {TARGET_F1} on {name} videos"] = ours.f1 >= TARGET_F1
+    report.conclude(targets)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, delete, select
 from sqlalchemy.dialects.postgresql import insert
 
 from schemas.links import canonical
@@ -50,6 +50,11 @@ def assign(db: Connection, trailer_ids: Mapping[str, int | None]) -> None:
             ),
             [{"digest": digest, "trailer_id": owner} for digest, owner in trailer_ids.items()],
         )
+
+
+def forget_content(db: Connection, trailer_id: int) -> None:
+    own = identities.c.trailer_id == trailer_id
+    db.execute(delete(identities).where(own, identities.c.digest.startswith("content:")))
 
 
 def _digest(kind: str, name: str) -> str:

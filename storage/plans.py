@@ -62,6 +62,19 @@ def reopen(
     _ready_first_step(db, trailer_ids)
 
 
+def retry(
+    db: Connection, trailer_ids: Sequence[int], pipeline: Sequence[Stage], priority: Priority
+) -> None:
+    """Start failed trailers over. A link whose file was unreadable is downloaded again too."""
+    unreadable = select(trailers.c.id).where(
+        among(trailers.c.id, trailer_ids), trailers.c.link.is_not(None), trailers.c.kind.is_(None)
+    )
+    refetched = db.scalars(unreadable).all()
+    for ids, first in ((trailer_ids, Step.DECODE), (refetched, Step.FETCH)):
+        if ids:
+            reopen(db, ids, pipeline, priority, [s.name for s in pipeline if s.step >= first])
+
+
 def outdated(
     db: Connection, name: str, version: str, within: Sequence[int] | None = None
 ) -> Sequence[int]:

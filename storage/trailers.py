@@ -101,6 +101,7 @@ def identify(db: Connection, trailer_id: int, digests: Collection[str], title: s
     if None in owners and not row.forced:
         raise BadInputError(identities.REMOVED)
     original = min((owner for owner in owners if owner is not None), default=None)
+    identities.forget_content(db, trailer_id)  # of a download that proved unreadable
     if original is None:
         identities.assign(db, dict.fromkeys(digests, trailer_id))
         _set(db, trailer_id, title=row.title or storable(title), forced=False)

@@ -31,7 +31,7 @@ def _configuration() -> dict[str, object]:
         "task_time_limit": 12 * 3600,  # a hung task would renew its lease for ever
         "worker_prefetch_multiplier": 1,
         "worker_disable_prefetch": True,
-        "worker_proc_alive_timeout": 300,  # a pool child loads its models before it reports for work
+        "worker_proc_alive_timeout": 300,  # a pool child loads its models before it reports
         "worker_send_task_events": True,
         "beat_scheduler": "tasks.beat:SoleScheduler",
         "beat_schedule": {

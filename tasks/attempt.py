@@ -4,7 +4,6 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -95,7 +94,7 @@ def _attempt(attempt: Attempt, work: Work, task: Task) -> Step | None:
             work(attempt)
     except BaseException as error:
         with suppress(ClaimLostError), transaction() as db:
-            _outcome(error, attempt.claim)(db, attempt.claim)
+            _record(db, attempt.claim, error)
         if not isinstance(error, Exception):
             raise  # the worker is shutting down
         if isinstance(error, ModelUnavailableError):
@@ -110,19 +109,21 @@ def _attempt(attempt: Attempt, work: Work, task: Task) -> Step | None:
     return None
 
 
-def _outcome(error: BaseException, claim: Claim) -> Callable[[Connection, Claim], None]:
-    where = f"trailer {claim.trailer_id}, {claim.stage}"
+def _record(db: Connection, claim: Claim, error: BaseException) -> None:
+    """Raises ClaimLostError if the claim is gone, in which case the error was only a symptom."""
+    where = f"Trailer {claim.trailer_id}, {claim.stage}"
     match error:
         case BadInputError():
+            stages.fail(db, claim, str(error))
             log.info("%s failed: %s", where, error)
-            return partial(stages.fail, reason=str(error))
         case PassingError():
+            stages.retry_later(db, claim, str(error), error.retry_after)
             log.info("%s failed for now: %s", where, error)
-            return partial(stages.retry_later, reason=str(error), at_least=error.retry_after)
         case ClaimLostError() | OutageError() | ModelUnavailableError() | SystemExit():
-            log.warning("%s was given up: %r", where, error)
-            return stages.hand_back
-    log.error("%s met a fault", where, exc_info=error)
-    fault = without_secrets(repr(error))[:200]
-    reason = f"Matinee met a fault of its own in the {claim.stage} stage: {fault}. See its log."
-    return partial(stages.retry_later, reason=reason)
+            stages.hand_back(db, claim)
+            log.warning("%s was handed back: %r", where, error)
+        case _:
+            fault = without_secrets(repr(error))[:200]
+            reason = f"Matinee met a fault of its own in the {claim.stage} stage: {fault}"
+            stages.retry_later(db, claim, reason)
+            log.error("%s met a fault", where, exc_info=error)

@@ -1,6 +1,6 @@
 """How results look to a person."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -146,7 +146,7 @@ def _table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     return table
 
 
-def _facts(facts: dict[str, object]) -> Table:
+def _facts(facts: Mapping[str, object]) -> Table:
     table = Table.grid(Column(style="dim", min_width=11), Column(overflow="fold"), padding=(0, 1))
     for name, value in facts.items():
         if value:

@@ -84,7 +84,7 @@ def _add_again(
         if isinstance(entry.location, str):
             order = trailers.Order(entry.location, terms.allow_hosts)
             trailers.renew_order(db, trailer_id, order, forced=terms.force)
-        plans.reopen(db, [trailer_id], PIPELINE, terms.priority)
+        plans.retry(db, [trailer_id], PIPELINE, terms.priority)
     return trailer_id
 
 

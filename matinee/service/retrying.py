@@ -11,11 +11,11 @@ from tasks.pipeline import PIPELINE
 
 
 def retry(references: Sequence[str]) -> Sequence[int]:
-    """Resume the failed ones among these, or all failed trailers. Returns those asked for."""
+    """Restart the failed ones among these, or all failed trailers. Returns those asked for."""
     with transaction() as db:
         named = catalogue.resolve_all(db, references) if references else None
         failed = catalogue.ids_in(db, [TrailerState.FAILED], named)
-        plans.reopen(db, failed, PIPELINE, Priority.BATCH)
+        plans.retry(db, failed, PIPELINE, Priority.BATCH)
         trailers.allow(db, failed, settings().allow_hosts)
     dispatch.admit()
     return named or failed

@@ -1,6 +1,7 @@
 """Making an installation ready for work. Every step can be repeated."""
 
 from collections.abc import Callable, Collection
+from pathlib import Path
 
 from schemas.pipeline import Queue
 from schemas.records import Detector
@@ -23,6 +24,11 @@ def install(announce: Announce) -> None:
         chosen = choose_detector(settings().detector, announce)
         with transaction() as db:
             installation.record_detector(db, chosen, replace=False)
+    elif (asked := settings().detector) and Path(asked).stem != Path(detector.name).stem:
+        announce(
+            f"This installation finds objects with {detector.name}. "
+            f"To change that, run `matinee reanalyse --detector {asked}`."
+        )
     with transaction() as db:
         models.want(db, models.untrained(db, analysers.edition(analysers.recorded(db))))
         models.swap_if_complete(db)

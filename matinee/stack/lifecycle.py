@@ -5,8 +5,8 @@ import socket
 import stat
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -29,6 +29,18 @@ _START_SECONDS = 180
 
 def up(announce: Announce) -> bool:
     """Start what is not running and wait until it is ready. False if it was all up already."""
+    with servers_up(announce) as (supervisor, is_new):
+        setup.install(announce)
+        setup.prepare_models(list(Queue), announce)
+        announce("Starting the workers, beat and Flower")
+        supervisor.start(_CLIENTS)
+        _wait_for(_clients_answer, "The workers", supervisor)
+    return is_new
+
+
+@contextmanager
+def servers_up(announce: Announce) -> Iterator[tuple[Supervisor, bool]]:
+    """Have the three servers answering. If the rest of the start fails, they stop again."""
     given = environment_settings()
     _make_folders(given)
     supervisor = Supervisor(given.home)
@@ -38,16 +50,11 @@ def up(announce: Announce) -> bool:
             if is_new:
                 _launch(supervisor, given, announce)
             _wait_for(_servers_answer, "The servers", supervisor)
-            setup.install(announce)
-            setup.prepare_models(list(Queue), announce)
-            announce("Starting the workers, beat and Flower")
-            supervisor.start(_CLIENTS)
-            _wait_for(_clients_answer, "The workers", supervisor)
+            yield supervisor, is_new
         except BaseException:
             if is_new:
                 supervisor.stop()
             raise
-    return is_new
 
 
 def _make_folders(given: Settings) -> None:

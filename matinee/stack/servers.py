@@ -30,7 +30,7 @@ def postgres(programs: Path, home: Path, endpoint: Endpoint) -> Server:
     if not data.exists():
         _create_cluster(programs, data, endpoint.password, user)
     options = {"listen_addresses": LOOPBACK, "port": endpoint.port, "unix_socket_directories": ""}
-    command = [programs / "postgres", "-D", data, *(f"--{k}={v}" for k, v in options.items())]
+    command = [f"{programs}/postgres", f"-D{data}", *(f"--{k}={v}" for k, v in options.items())]
     return Server(
         Program("postgres", command, user=user, stop_signal="INT"),
         {"MATINEE_DATABASE_URL": f"{endpoint.url('postgresql')}/postgres"},

@@ -1,4 +1,4 @@
-"""What an analyser is. Each of its three steps runs in another stage, perhaps on another machine."""
+"""What an analyser is. Its three steps run in three stages, perhaps on three machines."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Motion: dense optical flow, split into the camera's and the subjects', and the pace of cutting."""
+"""Motion: dense optical flow, the camera's apart from the subjects', and the pace of cutting."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -53,7 +53,7 @@ class MotionAnalyser(Analyser):
                 shape = sample.pixels.shape
                 flow_finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
             before, after = sample.pixels
-            flow = flow_finder.calc(before, after, None)
+            flow = flow_finder.calc(before, after, None)  # type: ignore[call-overload]
             sums.add(sample, **_measure(before, flow, sample.times[1] - sample.times[0]))
         return sums.means()
 

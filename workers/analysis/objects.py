@@ -58,7 +58,7 @@ class ObjectAnalyser(Analyser):
 
         duration = shots.edges[-1]
         seconds = frames["seconds"] @ (confidence > 0)
-        shares = seconds / duration if duration else confidence.any(axis=0) * 1.0
+        shares = seconds / duration if duration else np.sign(confidence.sum(axis=0))
         scores = confidence.max(axis=0, initial=0)
         screen_times = [
             ScreenTime(label=labels[i], score=scores[i], seconds=seconds[i], share=shares[i])

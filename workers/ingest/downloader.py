@@ -82,7 +82,7 @@ def _one_video(ydl: YoutubeDL, link: str) -> dict[str, Any]:
         info = ydl.process_ie_result(info["entries"][0], download=False)
     if "entries" in info:
         raise BadInputError(
-            "The link leads to a playlist, or a page with several videos. Add each video's own link."
+            "The link leads to a playlist or to several videos. Add each video's own link."
             if info["entries"]
             else "The link leads to an empty playlist."
         )

@@ -4,9 +4,11 @@ import heapq
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import av
 from av.packet import Packet
+from av.stream import Stream
 
 from schemas.errors import BadInputError
 from workers.video.container import open_media
@@ -18,7 +20,9 @@ def remux(parts: Sequence[Path], target: Path) -> Path:
             sources = [stack.enter_context(open_media(part)) for part in parts]
             joined = stack.enter_context(av.open(str(target), "w", format="matroska"))
             streams = [(source.streams.video or source.streams.audio)[0] for source in sources]
-            copies = {s: joined.add_stream_from_template(s, opaque=True) for s in streams}
+            copies: dict[Stream, Any] = {
+                s: joined.add_stream_from_template(s, opaque=True) for s in streams
+            }
             tracks = [
                 (packet for packet in source.demux(stream) if packet.size)
                 for source, stream in zip(sources, streams, strict=True)
@@ -31,5 +35,5 @@ def remux(parts: Sequence[Path], target: Path) -> Path:
     return target
 
 
-def _time(packet: Packet) -> float:
+def _time(packet: "Packet[Any]") -> float:
     return float((packet.dts or 0) * packet.time_base)

@@ -1,4 +1,4 @@
-"""Converting a network for OpenVINO, once, in a process of its own that takes torch away with it."""
+"""Converting a network for OpenVINO, once, in another process so that torch stays out of ours."""
 
 import json
 import subprocess

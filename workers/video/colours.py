@@ -82,4 +82,4 @@ def _tone_mapped(rgb: Array, transfer: Transfer) -> Array:
     # Scaling all three channels by the brightest keeps a highlight's hue.
     peak = np.maximum(light.max(axis=2, keepdims=True), _KNEE)
     rolled = _KNEE + (1 - _KNEE) * np.tanh((peak - _KNEE) / (1 - _KNEE))
-    return cv2.convertScaleAbs((light * rolled / peak) ** (1 / _GAMMA), alpha=255)
+    return np.asarray(cv2.convertScaleAbs((light * rolled / peak) ** (1 / _GAMMA), alpha=255))

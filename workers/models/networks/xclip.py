@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import normalize
 from torchvision.models.video import R3D_18_Weights
 from transformers import AutoTokenizer, XCLIPModel
+from transformers.models.x_clip.modeling_x_clip import XCLIPVisionEncoderLayer
 
 from workers.models import hub, prompts
 from workers.models.networks import IMAGENET_MEAN, IMAGENET_STD, Network, Normalise
@@ -53,7 +54,7 @@ class XClipNetwork(Network):
         return torch.zeros(4, SIDE, SIDE, 3, dtype=torch.uint8), slots, torch.arange(4) * 4
 
     def forward(self, frames: Tensor, slots: Tensor, homes: Tensor) -> tuple[Tensor, ...]:
-        """For each clip: its vector, its actions, its genre logits, and the odds that it is a card."""
+        """For each clip: its vector, actions and genre logits, and how likely it is a card."""
         xclip, vision = self.xclip, self.xclip.vision_model
         tokens = vision.pre_layernorm(vision.embeddings(self.normalise(frames)))
         for layer in vision.encoder.layers:
@@ -76,10 +77,10 @@ class XClipNetwork(Network):
         )
 
 
-def _encode(layer: nn.Module, tokens: Tensor, slots: Tensor, homes: Tensor) -> Tensor:
+def _encode(layer: XCLIPVisionEncoderLayer, tokens: Tensor, slots: Tensor, homes: Tensor) -> Tensor:
     """One layer. Frames meet only through their messages, so only those are repeated per slot."""
     messages = layer.message_fc(tokens[:, 0])[slots]
     messages = messages + layer.message_attn(layer.message_ln(messages))[0]
     joined = torch.cat([tokens, messages.flatten(0, 1)[homes].unsqueeze(1)], dim=1)
     tokens = tokens + layer.self_attn(layer.layer_norm1(joined))[0][:, :-1]
-    return tokens + layer.mlp(layer.layer_norm2(tokens))
+    return tokens.add(layer.mlp(layer.layer_norm2(tokens)))

@@ -1,0 +1,96 @@
+import os
+import subprocess
+import sys
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import hypothesis
+import pytest
+from sqlalchemy import text
+
+from benchmarks.installation import running
+from matinee.stack import lifecycle
+from schemas.settings import settings
+from storage import bucket
+from storage.database import transaction
+from storage.migrations import migrate
+from tests.media import panning, write_video
+from tests.stack import sql
+from tests.web import website
+from workers.analysis.analyser import Setup
+from workers.models import detector_choice
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+# Whatever installation the developer has, the tests leave it alone.
+for name in [name for name in os.environ if name.startswith("MATINEE_")]:
+    if name != "MATINEE_CACHE":
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def tiny_yolo(tmp_path_factory):
+    weights = tmp_path_factory.mktemp("yolo") / "tiny.pt"
+    root = Path(__file__).parents[1]
+    subprocess.run([sys.executable, "-m", "tests.tiny_yolo", weights], cwd=root, check=True)
+    return weights
+
+
+@pytest.fixture(scope="session")
+def setup(tiny_yolo):
+    return Setup(settings().cache, detector_choice.named(str(tiny_yolo), settings().cache))
+
+
+@pytest.fixture(scope="session")
+def servers():
+    """Postgres, Redis and MinIO for this process, with no workers to move things along."""
+    with TemporaryDirectory(prefix="matinee-") as home, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MATINEE_HOME", home)
+        with lifecycle.servers_up(print) as (supervisor, _):
+            migrate()
+        yield
+        supervisor.stop()
+
+
+@pytest.fixture
+def empty_servers(servers):
+    with transaction() as db:
+        db.execute(text("TRUNCATE films, identities, cleanups CASCADE"))
+    bucket.delete(bucket.keys(""))
+
+
+@pytest.fixture(scope="session")
+def stack(tiny_yolo):
+    with running(detector=tiny_yolo) as installation:
+        yield installation
+
+
+@pytest.fixture
+def matinee(stack):
+    """The whole running stack. Its catalogue is emptied after each test."""
+    yield stack
+    if left := [each["id"] for each in stack.json("list")]:
+        stack.run("remove", *left)
+    sql(stack, "DELETE FROM identities")  # or the takedowns would keep the same footage out
+
+
+@pytest.fixture
+def site():
+    with website() as site:
+        yield site
+
+
+_seeds = count(1000)
+
+
+@pytest.fixture
+def new_video(tmp_path):
+    """Makes short videos that all differ."""
+
+    def make(name="video.mp4", shots=1):
+        frames = [frame for _ in range(shots) for frame in panning(next(_seeds), 15, step=0)]
+        return write_video(tmp_path / name, frames)
+
+    return make
