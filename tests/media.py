@@ -39,7 +39,7 @@ def write_video(path, frames, rate=25, *, times=None, codec="libx264", options=N
     with av.open(str(path), "w", options=options or {}) as container:
         stream = container.add_stream(codec, rate)
         stream.height, stream.width = frames[0].shape[:2]
-        stream.codec_context.time_base = Fraction(1, 1000 * rate)
+        stream.codec_context.time_base = Fraction(1, 1000 if times else rate)
         if codec == "libx264":
             stream.options = {"preset": "ultrafast", "crf": "16"}
         if "rotation" in tags:
@@ -53,7 +53,7 @@ def write_video(path, frames, rate=25, *, times=None, codec="libx264", options=N
                 dst_colorspace=matrix,
                 dst_color_range="JPEG" if tags.get("color_range") == 2 else "MPEG",
             )
-            frame.pts = round((times[number] if times else number / rate) * 1000 * rate)
+            frame.pts = round(1000 * times[number]) if times else number
             frame.time_base = stream.codec_context.time_base
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

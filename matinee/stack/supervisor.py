@@ -41,7 +41,9 @@ class Supervisor:
         write_private(file, self._configuration(endpoint, groups))
         command = [sys.executable, "-P", "-m", "supervisor.supervisord", "-c", str(file)]
         quiet = subprocess.DEVNULL
-        subprocess.run(command, stdin=quiet, stdout=quiet, check=True, start_new_session=True)
+        subprocess.run(
+            command, stdin=quiet, stdout=quiet, cwd=self._home, check=True, start_new_session=True
+        )
         deadline = time.monotonic() + _STOP_SECONDS
         while self.pid() is None and time.monotonic() < deadline:
             time.sleep(0.05)
@@ -121,7 +123,8 @@ class Supervisor:
             "stopwaitsecs": _STOP_SECONDS,
             "killasgroup": True,
             "redirect_stderr": True,
-            "stdout_logfile": self.log(program.name),
+            # Relative, since supervisord expands this one twice and so trips over a % in a path.
+            "stdout_logfile": self.log(program.name).relative_to(self._home),
             "stdout_logfile_maxbytes": "20MB",
             "stdout_logfile_backups": 3,
         } | ({"user": program.user} if program.user else {})

@@ -36,7 +36,8 @@ def test_everything_listens_on_loopback_and_keeps_its_password_private(matinee):
     passwords = [endpoint.password for _, endpoint in Endpoints.load(matinee.home)]
     processes = family(matinee)
     listening = [c.laddr for p in processes for c in p.net_connections() if c.status == "LISTEN"]
-    assert {address.ip for address in listening} == {"127.0.0.1"}
+    assert len(listening) >= len(passwords)
+    assert {address.ip for address in listening} <= {"127.0.0.1", "::1"}
     assert not any(word in " ".join(p.cmdline()) for p in processes for word in passwords)
     for path in matinee.home.iterdir():
         if path.is_dir() or any(word in path.read_text() for word in passwords):

@@ -11,6 +11,7 @@ from workers.models.runner import Recipe
 from workers.models.xclip import CLIP_FRAMES, RECIPE, SIDE, XClip
 from workers.video.packs import Sample
 from workers.video.picture import Picture, Region
+from workers.video.resizing import resize_smoothly
 from workers.video.spans import Span
 
 _LABELS_SHOWN = 5
@@ -23,6 +24,9 @@ _GLIMPSE_SIDE = 28
 _CONTRAST_FLOOR = 20  # keeps the noise of a dark shot from counting as change
 # The change that an encoded frame has to account for. `benchmarks.fidelity` measures what it costs.
 FRAME_PRICE = 0.017
+# Before a fixed camera, a whole action changes few pixels. So a frame stands in only for its
+# neighbours in time, unless nothing moves at all.
+_STAND_IN_SECONDS, _NO_CHANGE = 1.0, 0.01
 _SUBSETS = np.array(list(product([True, False], repeat=CLIP_FRAMES))[:-1])
 
 
@@ -81,7 +85,9 @@ def clip_of(span: Span, frame_price: float) -> Sample:
     region = _middle_square(pictures[0], span.region)
     shown = [pictures[index] for index in _stand_ins(pictures, region, frame_price)]
     distinct = {picture.time: picture for picture in shown}
-    pixels = np.stack([distinct[time].rgb((SIDE, SIDE), region) for time in sorted(distinct)])
+    pixels = np.stack(
+        [distinct[time].rgb((SIDE, SIDE), region, resize_smoothly) for time in sorted(distinct)]
+    )
     return Sample(span.shot, span.seconds, [picture.time for picture in shown], region, pixels)
 
 
@@ -104,6 +110,8 @@ def _stand_ins(pictures: list[Picture], region: Region, frame_price: float) -> A
     contrast = glimpses.std(axis=1)
     change = np.abs(glimpses[:, None] - glimpses).mean(axis=2)
     change /= (contrast[:, None] + contrast) / 2 + _CONTRAST_FLOOR
+    times = np.array([picture.time for picture in pictures])
+    change[(np.abs(times[:, None] - times) > _STAND_IN_SECONDS) & (change > _NO_CHANGE)] = np.inf
     allowed = np.where(_SUBSETS[:, None], change, np.inf)  # subset, picture, stand-in
     costs = allowed.min(axis=2).mean(axis=1) + frame_price * _SUBSETS.sum(axis=1)
     return np.asarray(allowed[costs.argmin()].argmin(axis=1))

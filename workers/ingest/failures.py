@@ -30,11 +30,11 @@ def explain(error: BaseException, host: str) -> MatineeError:
             case CertificateVerifyError():
                 return BadInputError(f"The security certificate of {host} is not valid.")
             case TransportError() | ContentTooShortError():
-                return PassingError(
-                    f"{host} could not be reached, or broke off the download. "
-                    "Check that the link opens in a browser, then retry."
-                )
+                return _broken_off(host)
     said = _plain(error)
+    # While it downloads, yt-dlp keeps only the text of an error.
+    if re.search(r"Got error|fragment \d+ not found", said):
+        return _broken_off(host)
     if re.search(r"not a bot|try again later|rate.?limit", said, re.IGNORECASE):
         return _throttled(host, _THROTTLED_SECONDS)
     if any(isinstance(cause, ExtractorError) and cause.expected for cause in _causes(error)):
@@ -57,6 +57,13 @@ def _explain_status(error: HTTPError, host: str) -> MatineeError:
     return BadInputError(
         f"The link is dead: {host} found nothing there (HTTP {status}). "
         "Check the link, or find another copy."
+    )
+
+
+def _broken_off(host: str) -> PassingError:
+    return PassingError(
+        f"{host} could not be reached, or broke off the download. "
+        "Check that the link opens in a browser, then retry."
     )
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from schemas.errors import BadInputError
 from schemas.links import is_link
@@ -71,11 +71,7 @@ def read_list(
 def _decoded(data: bytes) -> str:
     if len(data) > MAX_MEGABYTES * 10**6:
         raise BadInputError(f"The list is larger than {MAX_MEGABYTES} MB. Split it up.")
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1).best()
-    if match is None:
-        raise BadInputError("The list is not text. Save it as CSV UTF-8.")
-    return str(match)
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = True) -> Iterator[Row]:

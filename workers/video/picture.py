@@ -11,8 +11,7 @@ import numpy as np
 
 from workers.arrays import Array
 from workers.video.colours import ColourSystem
-
-Size = tuple[int, int]  # width, height
+from workers.video.resizing import Resize, Size, halved, resize_quickly
 
 
 class Region(NamedTuple):
@@ -45,7 +44,7 @@ class Picture:
         """An upright copy, halved for as long as it keeps at least `longest` pixels a side."""
         planes = self.planes
         while max(planes[0].shape) >= 2 * longest:
-            planes = tuple(_halved(plane) for plane in planes)
+            planes = tuple(halved(plane) for plane in planes)
         upright = tuple(np.ascontiguousarray(np.rot90(p, self.quarter_turns)) for p in planes)
         return replace(self, planes=upright, quarter_turns=0)
 
@@ -60,24 +59,15 @@ class Picture:
         return max(1, round(width * scale)), max(1, round(height * scale))
 
     def luma(self, size: Size, region: Region = WHOLE) -> Array:
-        return self._resized(self.planes[0], size, region)
+        return resize_quickly(self._cropped(self.planes[0], region), size)
 
-    def rgb(self, size: Size, region: Region = WHOLE) -> Array:
-        planes = [self._resized(plane, size, region) for plane in self.planes]
+    def rgb(self, size: Size, region: Region = WHOLE, resize: Resize = resize_quickly) -> Array:
+        planes = [resize(self._cropped(plane, region), size) for plane in self.planes]
         return self.colours.to_rgb(cv2.merge(planes))
 
-    def _resized(self, plane: Array, size: Size, region: Region) -> Array:
+    def _cropped(self, plane: Array, region: Region) -> Array:
         plane = np.rot90(plane, self.quarter_turns)
         height, width = plane.shape
         left, top = int(region.left * width + 0.01), int(region.top * height + 0.01)
         right, bottom = round(region.right * width), round(region.bottom * height)
-        plane = plane[top : max(bottom, top + 1), left : max(right, left + 1)]
-        # Halving has a fast path in OpenCV, and keeps the last, linear step from aliasing.
-        while plane.shape[1] >= 2 * size[0] and plane.shape[0] >= 2 * size[1]:
-            plane = _halved(plane)
-        return cv2.resize(plane, size)
-
-
-def _halved(plane: Array) -> Array:
-    height, width = (max(1, side // 2) for side in plane.shape)
-    return cv2.resize(plane[: 2 * height, : 2 * width], (width, height), None, 0, 0, cv2.INTER_AREA)
+        return plane[top : max(bottom, top + 1), left : max(right, left + 1)]

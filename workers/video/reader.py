@@ -14,7 +14,8 @@ from schemas.errors import BadInputError
 from workers.video.colours import ColourSystem, Matrix, Transfer
 from workers.video.container import main_picture, open_media
 from workers.video.limits import check_duration, check_pixels
-from workers.video.picture import Picture, Size
+from workers.video.picture import Picture
+from workers.video.resizing import Size
 
 # The code points of ITU-T H.273.
 _MATRICES = {1: Matrix.BT709, 5: Matrix.BT601, 6: Matrix.BT601, 9: Matrix.BT2020, 10: Matrix.BT2020}
@@ -87,10 +88,12 @@ class Video:
         """A truncated or damaged file often decodes without any error."""
         if not frames:
             raise _damaged("no picture in it can be read")
+        stream = main_picture(container)
         declared = (container.duration or 0) / av.time_base
+        if container.format.name == "avi" and stream.time_base:
+            declared = float(stream.frames * stream.time_base)  # FFmpeg's shrinks with the file
         if max(self._read_until, self.duration) < declared - _END_TOLERANCE_SECONDS:
             raise _damaged(f"it should last {declared:.1f} s but ends after {self.duration:.1f} s")
-        stream = main_picture(container)
         # An interlaced frame may take a packet for each field.
         expected = self._packets // (2 if stream.codec_context.field_order > 1 else 1)
         # Some formats store a repeated frame as a packet that decodes to nothing.

@@ -7,7 +7,7 @@ import numpy as np
 
 from schemas.findings import Kind
 from workers.arrays import Array, Arrays
-from workers.video.picture import Size
+from workers.video.resizing import Size
 from workers.video.shots import Transition
 
 

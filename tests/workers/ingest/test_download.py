@@ -56,7 +56,7 @@ def test_a_stream_is_joined_from_its_fragments_but_never_with_one_missing(site, 
 
     file.unlink()
     del site.answers["/1.ts"]
-    with pytest.raises((BadInputError, PassingError)):
+    with pytest.raises(PassingError, match="broke off"):
         fetch(link)
 
 
