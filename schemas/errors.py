@@ -33,3 +33,11 @@ class NotFoundError(MatineeError):
 
 class ModelUnavailableError(MatineeError):
     """A pretrained model could not be downloaded or loaded."""
+
+
+class ServerRefusalError(OutageError):
+    """One of Matinee's own servers answers, but will not do as it is asked."""
+
+    def __init__(self, server: str, said: object, setting: str) -> None:
+        reason = str(said).strip().partition("\n")[0].rstrip(".")
+        MatineeError.__init__(self, f"{server} refused: {reason}. Check the server and {setting}.")

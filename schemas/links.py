@@ -4,12 +4,8 @@ import re
 from urllib.parse import urlsplit
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
-_SECRET_PARAMETER = re.compile(
-    r"(?P<name>[?&;#][\w.-]*"
-    r"(?:token|sig|key|auth|pass|pwd|secret|credential|policy|hmac|hash|session|jwt|code)"
-    r"[\w.-]*=)[^&\s]*",
-    re.IGNORECASE,
-)
+# Sites call their tokens anything, so only the values that merely name a video are shown.
+_SECRET_PARAMETER = re.compile(r"(?P<name>[?&;#](?!(?:v|id|list|index|t)=)[\w.-]+=)[^&\s]*")
 
 
 def is_link(text: str) -> bool:

@@ -1,6 +1,7 @@
 """Settings, read from MATINEE_* variables and then from the file that `matinee up` writes."""
 
 import os
+import re
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -24,6 +25,16 @@ Hosts = Annotated[
 ]
 
 
+def _starting_with(*schemes: str) -> AfterValidator:
+    def check(url: str | SecretStr) -> str | SecretStr:
+        text = url.get_secret_value() if isinstance(url, SecretStr) else url
+        if not re.match(rf"({'|'.join(schemes)})[\w+]*://.", text):
+            raise ValueError(f"it must start with {schemes[0]}://")
+        return url
+
+    return AfterValidator(check)
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="MATINEE_", env_ignore_empty=True, extra="ignore", frozen=True
@@ -35,9 +46,9 @@ class Settings(BaseSettings):
     allow_hosts: Hosts = ()
     in_flight: PositiveInt = 16
 
-    database_url: SecretStr | None = None
-    redis_url: SecretStr | None = None
-    s3_url: str | None = None
+    database_url: Annotated[SecretStr, _starting_with("postgresql", "postgres")] | None = None
+    redis_url: Annotated[SecretStr, _starting_with("redis")] | None = None
+    s3_url: Annotated[str, _starting_with("http")] | None = None
     s3_access_key: str = ""
     s3_secret_key: SecretStr = SecretStr("")
     s3_bucket: str = "matinee"

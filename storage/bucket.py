@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 import urllib3
 from minio import Minio
 from minio.deleteobjects import DeleteObject
-from minio.error import ServerError
+from minio.error import S3Error, ServerError
 
-from schemas.errors import OutageError
+from schemas.errors import OutageError, ServerRefusalError
 from schemas.settings import settings
 
 SOURCE = "source"
@@ -52,6 +52,10 @@ def _connected() -> Iterator[tuple[Minio, str]]:
         yield _client(), settings().s3_bucket
     except (urllib3.exceptions.HTTPError, ServerError) as error:
         raise OutageError("MinIO") from error
+    except S3Error as error:
+        if error.code == "NoSuchKey":
+            raise
+        raise ServerRefusalError("MinIO", error.message, "MATINEE_S3_*") from error
 
 
 def create() -> None:

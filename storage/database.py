@@ -1,6 +1,7 @@
 """Connections, transactions and locks."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -21,8 +22,12 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import DBAPIError, OperationalError
 
-from schemas.errors import OutageError
+from schemas.errors import OutageError, ServerRefusalError
 from schemas.settings import settings
+
+_REFUSALS = {"0A000", "42501", "53100"}  # pgvector is missing, no privilege, the disk is full
+_NO_SCHEMA_YET = "42P01"
+_REFUSED_LOGIN = re.compile("password|does not exist|pg_hba")  # these come without a code
 
 
 class Lock(IntEnum):
@@ -66,7 +71,10 @@ def transaction() -> Iterator[Connection]:
             yield db
     except DBAPIError as error:
         never_connected = isinstance(error, OperationalError) and error.statement is None
-        if never_connected or error.connection_invalidated:
+        code = getattr(error.orig, "pgcode", None)
+        if code in _REFUSALS or (never_connected and _REFUSED_LOGIN.search(str(error.orig))):
+            raise ServerRefusalError("Postgres", error.orig, "MATINEE_DATABASE_URL") from error
+        if never_connected or error.connection_invalidated or code == _NO_SCHEMA_YET:
             raise OutageError("Postgres") from error
         raise
 

@@ -6,9 +6,6 @@ from kombu.transport import redis
 from schemas.pipeline import Queue
 from tasks.broker import broker_url
 
-SWEEP = "sweep"
-_SWEEP_SECONDS = 3
-
 # Messages are acknowledged as they arrive, and leases bring back what a dead worker held. There
 # is nothing to restore, and trying to crashes a worker whose Redis has just restarted.
 redis.QoS.restore_at_shutdown = False
@@ -16,7 +13,8 @@ redis.QoS.restore_at_shutdown = False
 
 def _configuration() -> dict[str, object]:
     return {
-        "broker_url": broker_url(),
+        # Not only `broker_url`, which another project's CELERY_BROKER_URL would override.
+        **dict.fromkeys(["broker_url", "broker_read_url", "broker_write_url"], broker_url()),
         "broker_connection_max_retries": None,
         "broker_connection_retry_on_startup": True,
         "broker_transport_options": {
@@ -34,9 +32,6 @@ def _configuration() -> dict[str, object]:
         "worker_proc_alive_timeout": 300,  # a pool child loads its models before it reports
         "worker_send_task_events": True,
         "beat_scheduler": "tasks.beat:SoleScheduler",
-        "beat_schedule": {
-            SWEEP: {"task": SWEEP, "schedule": _SWEEP_SECONDS, "options": {"priority": 0}},
-        },
     }
 
 

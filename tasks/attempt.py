@@ -4,8 +4,6 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from celery import Task
 from sqlalchemy import Connection
@@ -13,7 +11,6 @@ from sqlalchemy import Connection
 from schemas.errors import BadInputError, ModelUnavailableError, OutageError, PassingError
 from schemas.links import without_secrets
 from schemas.pipeline import Claim, Step
-from schemas.settings import settings
 from storage import cleanup, stages
 from storage.database import transaction
 from storage.stages import ClaimLostError
@@ -38,12 +35,6 @@ class Attempt:
         """Stop early if the trailer was removed, or the stage went to someone else."""
         if self._lost.is_set():
             raise ClaimLostError
-
-    @contextmanager
-    def scratch(self) -> Iterator[Path]:
-        settings().scratch.mkdir(0o700, parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=settings().scratch) as folder:
-            yield Path(folder)
 
     def finish(self, db: Connection, version: str | None = None) -> None:
         """Mark the stage done. What else `db` writes is committed with that, or not at all."""

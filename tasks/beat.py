@@ -1,12 +1,16 @@
-"""The schedule's sender."""
+"""Beat: it sends the scheduled tasks, and runs the sweeper."""
 
+import logging
 from typing import Any
 
 from celery.beat import Scheduler
 
 from storage.database import Leadership, Lock
+from tasks.sweep import sweep
 
-_STANDBY_SECONDS = 5.0
+log = logging.getLogger(__name__)
+
+_SWEEP_SECONDS = 2.0
 
 
 class SoleScheduler(Scheduler):
@@ -16,5 +20,10 @@ class SoleScheduler(Scheduler):
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
         if not self._leadership.is_held():
-            return _STANDBY_SECONDS
-        return float(super().tick(*args, **kwargs))
+            return _SWEEP_SECONDS
+        # Here and not on a queue, where it would wait behind the very work that it looks after.
+        try:
+            sweep()
+        except Exception as error:
+            log.warning("The sweep failed, and will be tried again: %r", error)
+        return min(float(super().tick(*args, **kwargs)), _SWEEP_SECONDS)

@@ -13,7 +13,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from schemas.errors import OutageError
+from schemas.errors import OutageError, ServerRefusalError
 from schemas.pipeline import Queue
 from schemas.settings import settings
 
@@ -39,6 +39,8 @@ def _client() -> redis.Redis:
 def _connected() -> Iterator[redis.Redis]:
     try:
         yield _client()
+    except redis.AuthenticationError as error:
+        raise ServerRefusalError("Redis", error, "MATINEE_REDIS_URL") from error
     except (redis.ConnectionError, redis.TimeoutError) as error:
         raise OutageError("Redis") from error
 

@@ -3,10 +3,8 @@
 from storage import cleanup, models, stages
 from storage.database import transaction
 from tasks import dispatch
-from tasks.app import SWEEP, app
 
 
-@app.task(name=SWEEP, send_events=False)  # it would bury the trailers in Flower
 def sweep() -> None:
     with transaction() as db:
         stages.expire_leases(db)

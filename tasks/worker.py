@@ -3,19 +3,23 @@
 import importlib
 import logging
 import os
+import signal
 import socket
 from collections.abc import Sequence
 
 import cv2
 from celery import platforms, signals
 
+from schemas.errors import ModelUnavailableError
 from schemas.pipeline import Queue
 from storage.database import transaction
-from tasks import analysers, broker
-from tasks.app import SWEEP, app
+from tasks import analysers, broker, scratch
+from tasks.app import app
 from workers.cores import usable_cores
 
-_TASK_MODULES = ("stages.fetch", "stages.decode", "stages.analyse", "stages.publish", "sweep")
+log = logging.getLogger(__name__)
+
+_STAGE_MODULES = ("fetch", "decode", "analyse", "publish")
 _DOWNLOADS_AT_ONCE = 4
 _MOST_CPU_PROCESSES = 8  # each decodes on several threads
 
@@ -26,19 +30,23 @@ def run(queues: Sequence[Queue], concurrency: int | None = None) -> None:
         modelled = analysers.with_models(analysers.recorded(db), queues)
     for analyser in modelled.values():
         analysers.prepare(analyser)
-    for module in _TASK_MODULES:
-        importlib.import_module(f"tasks.{module}")
+    for module in _STAGE_MODULES:
+        importlib.import_module(f"tasks.stages.{module}")
 
     @signals.worker_process_init.connect(weak=False)
     def start_child(**_: object) -> None:
         cv2.setNumThreads(1)  # the pool shares out the cores
-        # Here and not before, because neither CUDA nor OpenVINO survives a fork.
-        for analyser in modelled.values():
-            analyser.network  # noqa: B018
-        broker.announce_worker(queues)
+        scratch.clear_abandoned()
+        try:
+            # Here and not before, because neither CUDA nor OpenVINO survives a fork.
+            for analyser in modelled.values():
+                analyser.network  # noqa: B018
+        except ModelUnavailableError as error:
+            log.critical("%s", error)
+            os.kill(os.getppid(), signal.SIGTERM)
+        else:
+            broker.announce_worker(queues)
 
-    for name in ("celery.worker.strategy", "celery.app.trace"):
-        logging.getLogger(name).addFilter(lambda record: f" {SWEEP}[" not in record.getMessage())
     platforms.C_FORCE_ROOT = True  # its warning is about pickled messages, and ours are JSON
     app.worker_main(
         [
@@ -56,6 +64,6 @@ def run(queues: Sequence[Queue], concurrency: int | None = None) -> None:
 
 def _processes_for(queues: Sequence[Queue]) -> int:
     if Queue.CPU in queues:
-        # At least two, so that a long decode does not hold up the sweeper.
+        # At least two, so that a long decode does not hold up every other trailer.
         return min(max(usable_cores(), 2), _MOST_CPU_PROCESSES)
     return _DOWNLOADS_AT_ONCE

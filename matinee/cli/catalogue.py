@@ -70,7 +70,8 @@ def export(
 
     trailers = browsing.everything()
     if output is None:
-        exporting.write(trailers, sys.stdout, Format.JSON if as_json else format or Format.JSONL)
+        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out:
+            exporting.write(trailers, out, Format.JSON if as_json else format or Format.JSONL)
         return
     by_name = {f".{each}": each for each in Format}.get(output.suffix.lower(), Format.JSONL)
     try:

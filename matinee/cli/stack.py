@@ -119,7 +119,7 @@ def worker(
 
 @app.command(rich_help_panel=_PANEL)
 def beat() -> None:
-    """Send the scheduled tasks. Further beats stand by."""
+    """Run the schedule and the sweeper. Further beats stand by."""
     from tasks import broker
     from tasks.app import app
 

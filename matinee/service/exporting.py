@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,14 +26,21 @@ class Format(StrEnum):
 
 
 def save(trailers: Iterable[TrailerDetails], file: Path, format: Format) -> None:
-    """Replace `file` only once the export is whole."""
     # Without the byte order mark, Excel takes a CSV file for the local encoding.
     encoding = "utf-8-sig" if format is Format.CSV else "utf-8"
+    with _replacing(file) as draft, draft.open("w", encoding=encoding, newline="") as out:
+        write(trailers, out, format)
+
+
+@contextmanager
+def _replacing(file: Path) -> Iterator[Path]:
+    """Somewhere to write that becomes `file` only once it is whole."""
+    if file.is_symlink() or (file.exists() and not file.is_file()):
+        yield file  # such as /dev/stdout, which must stay what it is
+        return
     with TemporaryDirectory(dir=file.parent) as scratch:
-        draft = Path(scratch) / "draft"
-        with draft.open("w", encoding=encoding, newline="") as out:
-            write(trailers, out, format)
-        draft.replace(file)
+        yield Path(scratch) / "draft"
+        (Path(scratch) / "draft").replace(file)
 
 
 def write(trailers: Iterable[TrailerDetails], out: TextIO, format: Format) -> None:

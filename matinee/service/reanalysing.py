@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from matinee.service import setup
 from schemas.pipeline import Priority, TrailerState
-from storage import catalogue, installation, models, plans
+from storage import catalogue, installation, plans
 from storage.database import transaction
-from tasks import analysers, dispatch
+from tasks import dispatch
 from tasks.pipeline import ANALYSERS, PIPELINE
 
 
@@ -20,16 +20,13 @@ def reanalyse(
     """Redo what is out of date, and also what is named: these stages, of these trailers."""
     with transaction() as db:
         named = catalogue.resolve_all(db, references)
-    detector = setup.choose_detector(detector_name, announce) if detector_name else None
-    with transaction() as db:
-        edition = analysers.edition(
-            analysers.using(detector) if detector else analysers.recorded(db)
-        )
-        model = models.untrained(db, edition)
-    with transaction() as db:
-        if detector:
+    if detector_name:
+        detector = setup.choose_detector(detector_name, announce)
+        # Committed first, so that whatever is claimed from here on uses it.
+        with transaction() as db:
             installation.record_detector(db, detector, replace=True)
-        models.want(db, model)
+    edition = setup.want_current_edition()
+    with transaction() as db:
         if stages and not named:
             named = catalogue.ids_in(db, set(TrailerState) - {TrailerState.FAILED})
         redo = defaultdict(set, {trailer_id: set(stages or ANALYSERS) for trailer_id in named})
@@ -39,6 +36,5 @@ def reanalyse(
         for names in {frozenset(names) for names in redo.values()}:
             alike = [trailer_id for trailer_id in redo if redo[trailer_id] == names]
             plans.reopen(db, alike, PIPELINE, Priority.REANALYSIS, names)
-        models.swap_if_complete(db)
     dispatch.admit()
     return sorted(redo)

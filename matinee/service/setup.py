@@ -29,9 +29,18 @@ def install(announce: Announce) -> None:
             f"This installation finds objects with {detector.name}. "
             f"To change that, run `matinee reanalyse --detector {asked}`."
         )
+    want_current_edition()
+
+
+def want_current_edition() -> dict[str, str]:
+    """Aim for the features of this code and the recorded detector. Returns their versions."""
     with transaction() as db:
-        models.want(db, models.untrained(db, analysers.edition(analysers.recorded(db))))
+        model = models.untrained(db, analysers.edition(analysers.recorded(db)))
+    # Apart: the above may lock the trailers, which `publish` locks after the pointer.
+    with transaction() as db:
+        models.want(db, model)
         models.swap_if_complete(db)
+    return model.analyser_versions
 
 
 def choose_detector(name: str | None, announce: Announce) -> Detector:

@@ -6,7 +6,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,7 +16,7 @@ from matinee.service.setup import Announce
 from matinee.stack import programs, servers
 from matinee.stack.home import LOOPBACK, USER, Endpoints, write_private
 from matinee.stack.supervisor import Program, Supervisor
-from schemas.errors import MatineeError, OutageError
+from schemas.errors import MatineeError, OutageError, ServerRefusalError
 from schemas.pipeline import Queue
 from schemas.settings import Settings, environment_settings, settings
 from storage import bucket
@@ -124,9 +124,13 @@ def _clients_answer() -> bool:
 def _wait_for(is_ready: Callable[[], bool], what: str, supervisor: Supervisor) -> None:
     deadline = time.monotonic() + _START_SECONDS
     while time.monotonic() < deadline:
-        with suppress(OutageError, ConnectionError):
+        try:
             if is_ready():
                 return
+        except ServerRefusalError:
+            raise
+        except (OutageError, ConnectionError):
+            pass
         for name in supervisor.stumbling():
             last_words = "\n".join(supervisor.log(name).read_text().splitlines()[-5:])
             raise MatineeError(f"{name} does not start. {supervisor.log(name)} says:\n{last_words}")

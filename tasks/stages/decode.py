@@ -3,7 +3,7 @@ from functools import partial
 from schemas.pipeline import Output
 from storage import bucket, stages, trailers
 from storage.database import transaction
-from tasks import analysers, features
+from tasks import analysers, features, scratch
 from tasks.attempt import Attempt, stage_task
 from tasks.pipeline import DECODE, FETCH
 from workers.video import decode
@@ -29,9 +29,9 @@ def decode_once(attempt: Attempt) -> None:
         for name, analyser in consumers.items():
             packs[name].add(analyser.sample(span))
 
-    with attempt.scratch() as scratch:
-        bucket.download(earlier[FETCH.name].folder.key(bucket.SOURCE), scratch / "source")
-        timeline = decode.decode(scratch / "source", save, _known(earlier.get(DECODE.name)))
+    with scratch.folder() as work:
+        bucket.download(earlier[FETCH.name].folder.key(bucket.SOURCE), work / "source")
+        timeline = decode.decode(work / "source", save, _known(earlier.get(DECODE.name)))
     for pack in packs.values():
         pack.finish()
     features.save(folder, timeline.to_arrays())

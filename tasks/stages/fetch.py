@@ -2,18 +2,21 @@ from schemas.settings import settings
 from storage import bucket, identities, trailers
 from storage.database import Lock, lock, transaction
 from storage.stages import ClaimLostError
+from tasks import scratch
 from tasks.attempt import Attempt, stage_task
 from tasks.pipeline import FETCH
 from workers.ingest.download import download
+from workers.video.decode import check_is_picture
 
 
 @stage_task(FETCH.name)
 def fetch(attempt: Attempt) -> None:
     with transaction() as db:
         order = trailers.order_of(db, attempt.trailer_id)
-    with attempt.scratch() as scratch:
+    with scratch.folder() as work:
         allow_hosts = [*settings().allow_hosts, *order.allow_hosts]
-        got = download(order.link, scratch, allow_hosts, attempt.check)
+        got = download(order.link, work, allow_hosts, attempt.check)
+        check_is_picture(got.file)  # or links that give the same error page would be merged
         digests = [identities.of_content(got.file)]
         if got.site_id:
             digests.append(identities.of_site_id(got.site_id))

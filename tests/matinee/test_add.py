@@ -118,6 +118,11 @@ def test_retry_downloads_a_mended_link_again(trusting, site, new_video):
     assert (mended["id"], mended["state"], mended["error"]) == (broken["id"], "done", None)
 
 
+def test_links_that_give_the_same_junk_stay_apart(trusting, site):
+    links = [site.serve(path, b'{"error": "asleep"}') for path in ("/a.mp4", "/b.mp4")]
+    assert [each["source"] for each in trusting.json("add", *links, "--wait", status=1)] == links
+
+
 def test_a_private_link_needs_to_be_allowed(matinee, site):
     [refused] = matinee.json("add", site.serve("/a.mp4", b"x"), "--wait", status=1)
     assert "MATINEE_ALLOW_HOSTS" in refused["error"]
@@ -128,7 +133,7 @@ def test_another_encode_is_the_most_similar_trailer(matinee, tmp_path):
     frames = [picture.rgb((320, 136)) for picture in Video(BIKES)][30:137]
     original = write_video(tmp_path / "original.mp4", frames)
     boxed = [np.pad(frame, [(52, 52), (0, 0), (0, 0)]) for frame in frames]
-    copy = write_video(tmp_path / "letterboxed.avi", boxed, codec="mpeg4")
+    copy = write_video(tmp_path / "letterboxed.avi", boxed, codec="mpeg4", bit_rate=600_000)
     asked, *_ = matinee.json("add", original, CARPHONE, copy, "--wait")
 
     nearest, other = matinee.json("similar", asked["id"])

@@ -20,6 +20,9 @@ def test_a_title_stays_text_everywhere(matinee, tmp_path):
     assert "[bold]é[/bold]" in table
     assert "\x1b" not in table
 
-    matinee.run("export", "-o", tmp_path / "out.csv")
+    (tmp_path / "link.csv").symlink_to("out.csv")
+    matinee.run("export", "-o", tmp_path / "link.csv")
+    matinee.run("export", "-o", tmp_path / "out.json")
+    assert json.loads((tmp_path / "out.json").read_text()) == [shown]
     [row] = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert (row["id"], row["title"], row["shots"]) == (str(added["id"]), f"'{TITLE}", "1")

@@ -9,6 +9,7 @@ from schemas.links import canonical, without_secrets
         ("https://ann:p@ss@cdn.example/a.mp4", "https://cdn.example/a.mp4"),
         ("https://cdn.example/a.mp4?token=abc&v=1", "https://cdn.example/a.mp4?token=***&v=1"),
         ("https://cdn.example/a?X-Amz-Signature=abc", "https://cdn.example/a?X-Amz-Signature=***"),
+        ("https://cdn.example/a?hdnts=exp=1~hmac=abc", "https://cdn.example/a?hdnts=***"),
         ("https://video.example/@studio/watch?v=abc", "https://video.example/@studio/watch?v=abc"),
     ],
 )

@@ -3,6 +3,7 @@
 import subprocess
 
 import psutil
+import pytest
 import redis
 
 from benchmarks.installation import MATINEE, Installation
@@ -59,3 +60,18 @@ def test_a_worker_that_cannot_load_the_detector_says_so_and_takes_no_work(matine
     weights.write_text("damaged")
     finished = elsewhere(matinee, tmp_path).run("worker", "--queues", "gpu-detect", status=1)
     assert "tiny.pt cannot be loaded" in finished.stderr
+
+
+@pytest.mark.parametrize(
+    ("setting", "said"),
+    [
+        ("DATABASE_URL", "Postgres refused"),
+        ("REDIS_URL", "Redis refused"),
+        ("S3_SECRET_KEY", "MinIO refused"),
+    ],
+)
+def test_a_wrong_password_is_named_as_such(matinee, new_video, tmp_path, setting, said):
+    machine = elsewhere(matinee, tmp_path)
+    right = machine.environment[f"MATINEE_{setting}"]
+    machine.environment[f"MATINEE_{setting}"] = right.replace("@", "0@") + "0" * ("@" not in right)
+    assert said in machine.json("add", new_video(), status=1)["error"]

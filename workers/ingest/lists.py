@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -41,9 +41,10 @@ Row = list[str]
 
 @dataclass(frozen=True)
 class _Layout:
-    delimiter: str
-    header_row: int  # counted from 1; 0 when there is none
-    header: Row
+    delimiter: str | None  # None for one link or file a line
+    places: list[int]  # of the columns that may hold the trailer
+    header_row: int = 0  # counted from 1
+    header: Row = field(default_factory=list)
 
 
 def read_list(
@@ -51,33 +52,47 @@ def read_list(
 ) -> Iterator[Entry | Refusal]:
     """Relative paths start at `folder`. A bad row is refused by its number, and the rest go on."""
     text = _decoded(data)
-    try:
-        if layout := _find_header(text, column):
-            rows = list(enumerate(_rows(text, layout.delimiter), 1))[layout.header_row :]
-            columns = _columns(layout.header, [row for _, row in rows], column)
-            header = layout.header
-        else:
-            rows, columns, header = *_without_header(text, name, column), []
-    except csv.Error as error:
-        raise BadInputError(f"The list has a quotation mark that is not closed: {error}.") from None
+    layout = _find_header(text, column) or _guess_layout(text, name, column)
+    rows = list(enumerate(_rows(text, layout.delimiter), 1))[layout.header_row :]
+    columns = _columns(layout, [row for _, row in rows if isinstance(row, list)])
     for number, row in rows:
-        if any(row) and row != header:
-            try:
-                yield _entry(row, header, columns, folder)
-            except BadInputError as error:
-                yield Refusal(source=f"{name}, row {number}", reason=str(error))
+        try:
+            if isinstance(row, BadInputError):
+                raise row
+            if any(row) and row != layout.header:
+                yield _entry(row, layout.header, columns, folder)
+        except BadInputError as error:
+            yield Refusal(source=f"{name}, row {number}", reason=str(error))
 
 
 def _decoded(data: bytes) -> str:
     if len(data) > MAX_MEGABYTES * 10**6:
         raise BadInputError(f"The list is larger than {MAX_MEGABYTES} MB. Split it up.")
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return UnicodeDammit(data or b"\n", user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
-def _rows(text: str, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
+def _rows(text: str, delimiter: str | None) -> Iterator[Row | BadInputError]:
     lines = io.StringIO(text, newline=None)
-    for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict):
-        yield [cell.strip() for cell in row]
+    if delimiter is None:
+        yield from ([] if line[0] == "#" else [line.strip().strip('"')] for line in lines)
+        return
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        first = reader.line_num + 1
+        try:
+            yield [cell.strip() for cell in next(reader)]
+        except StopIteration:
+            return
+        except csv.Error:
+            yield BadInputError(
+                f"A quotation mark is out of place, so lines {first} to {reader.line_num} "
+                "were not read. Quote the whole cell, and double the marks inside it."
+            )
+
+
+def _top_rows(text: str, delimiter: str) -> list[Row]:
+    rows = islice(_rows(text, delimiter), _HEADER_WITHIN)
+    return [row if isinstance(row, list) else [] for row in rows]
 
 
 def _plain(name: str) -> str:
@@ -88,59 +103,68 @@ def _is_location(name: str, column: str | None) -> bool:
     return _plain(name) == _plain(column) if column else bool(_LOCATION.fullmatch(_plain(name)))
 
 
+def _known_names(row: Row) -> int:
+    return len(set(map(_plain, row)) & set(" ".join(_NAMES.values()).split()))
+
+
 def _find_header(text: str, column: str | None) -> _Layout | None:
     layouts = []
     for delimiter in _DELIMITERS:
-        for number, row in enumerate(
-            islice(_rows(text, delimiter, strict=False), _HEADER_WITHIN), 1
-        ):
+        for number, row in enumerate(_top_rows(text, delimiter), 1):
             if any(map(is_link, row)):
                 break
-            if any(_is_location(name, column) for name in row):
-                layouts.append(_Layout(delimiter, number, row))
-    known = " ".join(_NAMES.values()).split()
-    return max(layouts, key=lambda it: sum(_plain(n) in known for n in it.header), default=None)
+            if places := [place for place, name in enumerate(row) if _is_location(name, column)]:
+                layouts.append(_Layout(delimiter, places, number, row))
+    return max(layouts, key=lambda layout: _known_names(layout.header), default=None)
 
 
-def _columns(header: Row, rows: list[Row], column: str | None) -> dict[str, int]:
-    places = [place for place, name in enumerate(header) if _is_location(name, column)]
-    filled = [place for place in places if any(any(row[place : place + 1]) for row in rows)]
-    if len(filled) > 1:
-        names = " and ".join(f"'{header[place]}'" for place in filled)
-        raise BadInputError(f"Columns {names} could each hold the trailer. Choose with --column.")
-    columns = {"location": (filled or places)[0]}
-    plain = [_plain(name) for name in header]
-    for field, aliases in _NAMES.items():
-        if found := [plain.index(alias) for alias in aliases.split() if alias in plain]:
-            columns[field] = found[0]
-    return columns
-
-
-def _without_header(
-    text: str, name: str, column: str | None
-) -> tuple[list[tuple[int, Row]], dict[str, int]]:
+def _guess_layout(text: str, name: str, column: str | None) -> _Layout:
+    """No column is named as the trailer's, so go by where the links are."""
     if column:
         raise BadInputError(f"The list has no column named '{column}'.")
-    lines = [line.strip() for line in text.splitlines()]
-    if not name.lower().endswith((".csv", ".tsv")):
-        rows = [(n, [line.strip('"')]) for n, line in enumerate(lines, 1) if line[:1] != "#"]
-        return rows, {"location": 0}
-    table = max((list(_rows(text, d)) for d in _DELIMITERS), key=lambda t: sum(map(len, t)))
-    places = {place for row in table for place, cell in enumerate(row) if is_link(cell)}
-    if len(places) > 1 or (not places and max(map(len, table), default=0) > 1):
+    tables = {delimiter: _top_rows(text, delimiter) for delimiter in _DELIMITERS}
+    delimiter = max(tables, key=lambda each: sum(map(len, tables[each])))
+    table = tables[delimiter] or [[]]
+    places = sorted({place for row in table for place, cell in enumerate(row) if is_link(cell)})
+    has_header = len(table[0]) > 1 and _known_names(table[0]) and not any(map(is_link, table[0]))
+    if has_header and places:
+        return _Layout(delimiter, places, 1, table[0])
+    if not has_header and not name.lower().endswith((".csv", ".tsv")):
+        return _Layout(None, [0])
+    if max(map(len, table)) <= 1:
+        return _Layout(delimiter, [0])
+    if len(places) != 1 or any(map(_may_be_one_link, table)):
         raise BadInputError(
-            "It is not clear which column holds the trailers. Head it 'url' or 'file', "
-            "or give its name with --column."
+            "It is not clear which column holds the trailers. Head it 'url' or 'file', and put "
+            "quotes around links that have commas. Or save one link a line as a .txt file."
         )
-    return list(enumerate(table, 1)), {"location": min(places, default=0)}
+    return _Layout(delimiter, places)
+
+
+def _may_be_one_link(row: Row) -> bool:
+    """Some sites' links have commas in them."""
+    return len(row) > 1 and bool(re.fullmatch(r"\S+://\S*(,\S*/\S*|\.[a-z]\w{2,3})", ",".join(row)))
+
+
+def _columns(layout: _Layout, rows: list[Row]) -> dict[str, int]:
+    filled = [place for place in layout.places if any(any(row[place : place + 1]) for row in rows)]
+    if len(filled) > 1:
+        names = " and ".join(f"'{layout.header[place]}'" for place in filled)
+        raise BadInputError(f"Columns {names} could each hold the trailer. Choose with --column.")
+    columns = {"location": (filled or layout.places)[0]}
+    plain = [_plain(name) for name in layout.header]
+    for name, aliases in _NAMES.items():
+        if found := [plain.index(alias) for alias in aliases.split() if alias in plain]:
+            columns[name] = found[0]
+    return columns
 
 
 def _entry(row: Row, header: Row, columns: dict[str, int], folder: Path) -> Entry:
     if header and any(row[len(header) :]):
         raise BadInputError("The row has more cells than the header. Put quotes around its text.")
     cells = {
-        field: row[place]
-        for field, place in columns.items()
+        name: row[place]
+        for name, place in columns.items()
         if place < len(row) and row[place].casefold() not in _NOTHING
     }
     if not (location := cells.get("location")):
@@ -159,7 +183,9 @@ def _entry(row: Row, header: Row, columns: dict[str, int], folder: Path) -> Entr
     return Entry(location=locate(location, folder), title=cells.get("title"), film=film)
 
 
-def _year(cell: str) -> int:
+def _year(cell: str) -> int | None:
+    if _plain(cell) in ("tba", "tbc", "tbd", "unknown", "comingsoon", "0"):
+        return None
     found = re.search(r"(?<!\d)\d[,. '\u00a0\u202f]?\d{3}(?!\d)", cell)
     year = int(re.sub(r"\D", "", found[0])) if found else 0
     if year not in _YEARS:

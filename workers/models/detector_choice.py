@@ -33,7 +33,9 @@ def named(name: str, cache_folder: Path) -> Detector:
         if path.is_file():
             return _ultralytics(path, cache_folder)
         if path.is_dir():
-            revision = _digest(sorted(path.glob("*.safetensors")))
+            if not (path / "model.safetensors").exists():
+                raise ModelUnavailableError(f"The folder {name} has no model.safetensors.")
+            revision = _digest([path / "config.json", path / "model.safetensors"])
             return Detector(name=str(path.resolve()), family="transformers", revision=revision)
         match name.split("/"):
             case [release]:

@@ -3,6 +3,7 @@
 import ctypes.util
 import pkgutil
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -27,14 +28,20 @@ class Recipe:
     arguments: tuple[str, ...]
 
     def build(self) -> "Network":
-        try:
+        with self.loading():
             network: Network = pkgutil.resolve_name(self.builder)(*self.arguments)
-        except Exception as error:  # each library has its own ways of refusing a file
-            reason = str(error).strip().partition("\n")[0]
-            raise ModelUnavailableError(
-                f"{self.arguments[0]} cannot be loaded: {reason}"
-            ) from error
         return network.eval().requires_grad_(False)
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        try:
+            yield
+        except ModelUnavailableError:
+            raise
+        except Exception as error:  # each library has its own ways of refusing
+            reason = str(error).strip().partition("\n")[0]
+            message = f"{self.arguments[0]} cannot be loaded: {reason}"
+            raise ModelUnavailableError(message) from error
 
 
 class Runner(Protocol):
@@ -46,15 +53,16 @@ class Runner(Protocol):
 
 
 def load(recipe: Recipe, cache_folder: Path) -> Runner:
-    if has_gpu():
-        from workers.models.torch_runner import TorchRunner
+    with recipe.loading():
+        if has_gpu():
+            from workers.models.torch_runner import TorchRunner
 
-        return TorchRunner(recipe.build(), "cuda")
+            return TorchRunner(recipe.build(), "cuda")
 
-    from workers.models.conversion import converted
-    from workers.models.openvino_runner import OpenVinoRunner
+        from workers.models.conversion import converted
+        from workers.models.openvino_runner import OpenVinoRunner
 
-    return OpenVinoRunner(converted(recipe, cache_folder))
+        return OpenVinoRunner(converted(recipe, cache_folder))
 
 
 @cache

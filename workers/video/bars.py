@@ -13,6 +13,7 @@ _PROBE_SIDE = 320
 _LIT_LUMA = BLACK_LUMA + 8
 _MOST_LIT_IN_BAR = 0.25  # of a line: room for a logo or a subtitle
 _LEAST_LIT_AT_EDGE = 0.5
+_EDGE_LINES = 5  # heavy compression smears the edge over a block
 _WIDEST, _NARROWEST = 2.8, 0.55  # shapes of a picture: Ultra Panavision, and an upright phone
 _BLACK_SHARE = 0.9995
 
@@ -47,7 +48,8 @@ def _bar(lines: Array, before: float, thickest: float) -> float:
     if depth == 0:
         return 0
     # A bar is black up to a straight edge, where a dark sky would only fade.
-    outside, inside = folded[max(depth - 2, 0)], folded[depth : depth + 2].max(initial=0)
-    if depth <= thickest * len(lit) and inside - outside >= _LEAST_LIT_AT_EDGE:
-        return (depth + 1) / len(lit)  # the line at the edge is part bar
+    rise = folded[depth : depth + _EDGE_LINES] - folded[max(depth - 2, 0)]
+    edge = np.flatnonzero(rise >= _LEAST_LIT_AT_EDGE)
+    if edge.size and depth <= thickest * len(lit):
+        return (depth + int(edge[0]) + 1) / len(lit)  # the line at the edge is part bar
     return before if before * len(lit) <= depth + 2 else 0

@@ -12,8 +12,7 @@ from schemas.errors import BadInputError
 # FFmpeg goes by content, and its playlist and script formats can name other files.
 _FORMATS = "mov,matroska,avi,mpeg,mpegts,mpegvideo,flv,asf,ogg,mxf,dv,gif,apng,yuv4mpegpipe,rm"
 _SOUND_FORMATS = "mp3,aac,wav,flac,aiff,ac3"  # opened only to say what they are
-
-SOUND_ONLY = "This file has sound but no picture. Add the video itself."
+_PHOTO_BRANDS = ("heic", "heix", "mif1")  # FFmpeg would give one tile of the photo as a video
 
 
 def open_media(file: Path) -> InputContainer:
@@ -34,9 +33,11 @@ def open_media(file: Path) -> InputContainer:
 
 def main_picture(container: InputContainer) -> VideoStream:
     """The largest moving picture. Cover art is a video stream too, but is not one."""
+    if container.metadata.get("major_brand") in _PHOTO_BRANDS:
+        raise BadInputError("This is a HEIC photo, which cannot be read. Save it as JPEG.")
     streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
     if not streams and container.streams.audio:
-        raise BadInputError(SOUND_ONLY)
+        raise BadInputError("This file has sound but no picture. Add the video itself.")
     if not (playable := [stream for stream in streams if stream.codec_context is not None]):
         raise BadInputError(
             "This file holds no video that can be read. Export it as an H.264 MP4 and add that."

@@ -1,11 +1,14 @@
 """Decoding a video into pictures with the right times, shape and colours."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
 from av.container import InputContainer
+from av.packet import Packet
 from av.video.frame import VideoFrame
 from av.video.reformatter import ColorRange, VideoReformatter
 from av.video.stream import VideoStream
@@ -23,7 +26,7 @@ _TRANSFERS = {16: Transfer.PQ, 18: Transfer.HLG}
 
 _USUAL_FRAME_SECONDS = 1 / 25
 _END_TOLERANCE_SECONDS = 0.5
-_MOST_DAMAGE = 0.02  # the share of frames that may be undecodable, as at the start of a recording
+_MOST_DAMAGE = 0.02  # the share of frames that may be broken, as by a glitch in a broadcast
 
 
 class Video:
@@ -32,7 +35,7 @@ class Video:
     def __init__(self, file: Path) -> None:
         self._file = file
         self._reformatter = VideoReformatter()
-        self._packets = 0
+        self._damaged_frames = 0
         self._read_until = 0.0  # by any stream, on the file's own clock
         self.duration = 0.0
 
@@ -55,6 +58,7 @@ class Video:
         usual = float(1 / stream.guessed_rate) if stream.guessed_rate else _USUAL_FRAME_SECONDS
         origin, previous = None, -1.0
         for frame in self._decoded(container, stream):
+            frame.time_base = stream.time_base or frame.time_base  # drained frames come without
             if frame.pts is None:
                 time = self.duration
             elif origin is None or frame.time - origin < previous - 1:
@@ -71,18 +75,24 @@ class Video:
     def _decoded(self, container: InputContainer, stream: VideoStream) -> Iterator[VideoFrame]:
         stream.thread_type = "AUTO"
         try:
-            for packet in container.demux():
-                if packet.pts is not None and not packet.is_corrupt:
-                    end = (packet.pts + (packet.duration or 0)) * packet.time_base
-                    self._read_until = max(self._read_until, float(end))
-                if packet.stream is stream:
-                    self._packets += packet.size > 0 and not packet.is_discard
-                    try:
-                        yield from stream.decode(packet)
-                    except av.InvalidDataError:
-                        continue  # counted: there will be fewer frames than packets
+            for packet in chain(self._packets(container, stream), [None]):  # None drains it
+                try:
+                    for frame in stream.decode(packet):
+                        self._damaged_frames += frame.is_corrupt
+                        yield frame
+                except av.InvalidDataError:
+                    # A recording may well begin between two keyframes.
+                    self._damaged_frames += self.duration > 0
         except av.FFmpegError as error:
             raise _damaged(f"it cannot be read past {self.duration:.0f} s") from error
+
+    def _packets(self, container: InputContainer, stream: VideoStream) -> Iterator["Packet[Any]"]:
+        for packet in container.demux():
+            if packet.pts is not None and not packet.is_corrupt:
+                end = (packet.pts + (packet.duration or 0)) * packet.time_base
+                self._read_until = max(self._read_until, float(end))
+            if packet.stream is stream and packet.size:  # an empty one repeats the last frame
+                yield packet
 
     def _check_whole(self, container: InputContainer, frames: int) -> None:
         """A truncated or damaged file often decodes without any error."""
@@ -94,11 +104,8 @@ class Video:
             declared = float(stream.frames * stream.time_base)  # FFmpeg's shrinks with the file
         if max(self._read_until, self.duration) < declared - _END_TOLERANCE_SECONDS:
             raise _damaged(f"it should last {declared:.1f} s but ends after {self.duration:.1f} s")
-        # An interlaced frame may take a packet for each field.
-        expected = self._packets // (2 if stream.codec_context.field_order > 1 else 1)
-        # Some formats store a repeated frame as a packet that decodes to nothing.
-        if stream.codec_context.name != "mpeg4" and frames < (1 - _MOST_DAMAGE) * expected - 2:
-            raise _damaged(f"only {frames} of its {expected} frames can be read")
+        if self._damaged_frames > max(_MOST_DAMAGE * frames, 1):
+            raise _damaged(f"{self._damaged_frames} of its frames are broken")
 
     def _picture(self, time: float, frame: VideoFrame, size: Size) -> Picture:
         is_hd = frame.width >= 1280 or frame.height > 576

@@ -71,9 +71,9 @@ def test_two_possible_columns_need_a_choice():
     assert read(table, column="Trailer") == [Entry(location=LINK)]
 
 
-def test_an_open_quotation_mark_does_not_swallow_rows():
-    with pytest.raises(BadInputError, match="quotation mark"):
-        read(f'url,title\n{LINK},"Heat\n{LINK},Ronin\n')
+def test_an_open_quotation_mark_swallows_no_rows_in_silence():
+    [refusal] = read(f'url,title\n{LINK},"Heat\n{LINK},Ronin\n')
+    assert "lines 2 to 3 were not read" in refusal.reason
 
 
 def test_plain_lines_keep_their_commas():
@@ -97,3 +97,18 @@ def test_any_title_survives(words):
 def test_any_bytes_give_entries_or_a_reason(data):
     with contextlib.suppress(BadInputError):
         assert all(isinstance(each, Entry | Refusal) for each in read(b"url,id,year\n" + data))
+
+
+def test_a_stray_quotation_mark_costs_only_its_row():
+    stray, kept = read(f'url\ttitle\n{LINK}\t"Crocodile" Dundee\n{LINK}\tRonin\n', "list.tsv")
+    assert (stray.source, kept.title) == ("list.tsv, row 2", "Ronin")
+
+
+def test_links_with_commas_are_not_cut_short():
+    with pytest.raises(BadInputError, match="commas"):
+        read("https://films.example/w_640,h_360/1.mp4\nhttps://films.example/w_640,h_360/2.mp4\n")
+
+
+def test_a_column_of_links_is_found_whatever_its_name():
+    [entry] = read(f"id,title,teaser_mp4,year\n6,Heat,{LINK},TBA\n")
+    assert entry == Entry(location=LINK, title="Heat", film=Film(external_id="6"))

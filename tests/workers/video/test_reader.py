@@ -93,3 +93,16 @@ def test_a_script_named_like_a_video_reads_no_other_file(tmp_path, script):
     (tmp_path / "a.mp4").write_text(script)
     with pytest.raises(BadInputError, match="not a video"):
         list(Video(tmp_path / "a.mp4"))
+
+
+def test_a_recording_may_begin_between_keyframes(tmp_path):
+    file = write_video(tmp_path / "a.ts", panning(1, 150), gop_size=50)
+    packets = file.stat().st_size // 188
+    file.write_bytes(file.read_bytes()[188 * (packets // 20) :])
+    assert len(list(Video(file))) == 100
+
+
+def test_a_heic_photo_is_not_taken_for_a_video(tmp_path):
+    file = write_video(tmp_path / "a.mp4", flat(64, 64), options={"brand": "heic"})
+    with pytest.raises(BadInputError, match="HEIC"):
+        list(Video(file))

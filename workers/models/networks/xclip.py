@@ -1,13 +1,13 @@
 """X-CLIP, with its text side worked out beforehand and each distinct frame encoded once."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 from torchvision.models.video import R3D_18_Weights
 from transformers import AutoTokenizer, XCLIPModel
-from transformers.models.x_clip.modeling_x_clip import XCLIPVisionEncoderLayer
 
 from workers.models import hub, prompts
 from workers.models.networks import IMAGENET_MEAN, IMAGENET_STD, Network, Normalise
@@ -77,10 +77,11 @@ class XClipNetwork(Network):
         )
 
 
-def _encode(layer: XCLIPVisionEncoderLayer, tokens: Tensor, slots: Tensor, homes: Tensor) -> Tensor:
+def _encode(layer: Any, tokens: Tensor, slots: Tensor, homes: Tensor) -> Tensor:
     """One layer. Frames meet only through their messages, so only those are repeated per slot."""
     messages = layer.message_fc(tokens[:, 0])[slots]
     messages = messages + layer.message_attn(layer.message_ln(messages))[0]
     joined = torch.cat([tokens, messages.flatten(0, 1)[homes].unsqueeze(1)], dim=1)
     tokens = tokens + layer.self_attn(layer.layer_norm1(joined))[0][:, :-1]
-    return tokens.add(layer.mlp(layer.layer_norm2(tokens)))
+    encoded: Tensor = tokens + layer.mlp(layer.layer_norm2(tokens))
+    return encoded
