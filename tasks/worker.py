@@ -5,10 +5,12 @@ import logging
 import os
 import signal
 import socket
+import warnings
 from collections.abc import Sequence
 
 import cv2
-from celery import platforms, signals
+from celery import signals
+from celery.exceptions import SecurityWarning
 
 from schemas.errors import ModelUnavailableError
 from schemas.pipeline import Queue
@@ -47,7 +49,8 @@ def run(queues: Sequence[Queue], concurrency: int | None = None) -> None:
         else:
             broker.announce_worker(queues)
 
-    platforms.C_FORCE_ROOT = True  # its warning is about pickled messages, and ours are JSON
+    # It warns root of pickled messages, and only JSON is accepted.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     app.worker_main(
         [
             "--quiet",
