@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel
+from pydantic import AfterValidator, BaseModel, Field
 
 from schemas.findings import Analysis, Figure, Kind, Label
 from schemas.pipeline import StageState, TrailerState
@@ -97,6 +97,7 @@ class Urls(BaseModel):
 class Status(BaseModel):
     processes: list[Process]
     urls: Urls
+    flower_login: str | None = Field(exclude=True)  # for the screen: JSON ends up in logs
     servers: dict[str, str]  # their addresses, without passwords
     queues: dict[str, int]
     workers: dict[str, int]

@@ -89,7 +89,8 @@ def status(now: Status) -> RenderableType:
 
 
 def addresses(now: Status) -> RenderableType:
-    return _facts({"Flower": now.urls.flower, **now.servers})
+    flower = now.urls.flower and f"{now.urls.flower}  ({now.flower_login})"
+    return _facts({"Flower": flower, **now.servers})
 
 
 def _shot(shot: Shot) -> tuple[object, ...]:

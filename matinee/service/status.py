@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from matinee.stack.home import Endpoints
+from matinee.stack.home import USER, Endpoints
 from matinee.stack.supervisor import Supervisor
 from schemas.links import without_secrets
 from schemas.pipeline import TrailerState
@@ -19,6 +19,7 @@ def status() -> Status:
         detector, served, lacking = installation.detector(db), models.served(db), models.lacking(db)
     supervisor, endpoints = Supervisor(settings().home), Endpoints.load(settings().home)
     processes = supervisor.processes()
+    flower = endpoints.flower if endpoints and processes else None
     workers = broker.worker_counts()
     is_busy = bool(counts[TrailerState.QUEUED] or counts[TrailerState.RUNNING])
     warnings = [
@@ -28,7 +29,8 @@ def status() -> Status:
     ]
     return Status(
         processes=processes,
-        urls=Urls(flower=endpoints.flower.url("http") if endpoints and processes else None),
+        urls=Urls(flower=f"http://{flower.address}" if flower else None),
+        flower_login=f"user {USER}, password {flower.password}" if flower else None,
         servers=_servers(),
         queues=queues,
         workers=workers,

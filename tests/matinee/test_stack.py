@@ -47,8 +47,9 @@ def test_everything_listens_on_loopback_and_keeps_its_password_private(matinee):
 def test_flower_needs_its_password_and_shows_each_task_with_its_trailer(matinee, new_video):
     [added] = matinee.json("add", new_video(), "--wait")
     flower = Endpoints.load(matinee.home).flower
-    assert matinee.json("status")["urls"]["flower"] == flower.url("http")
-    url = f"http://{flower.address}/api/tasks"
+    assert flower.password in matinee.run("status").stdout
+    assert flower.password not in matinee.run("status", "--json").stdout
+    url = f"{matinee.json('status')['urls']['flower']}/api/tasks"
     with pytest.raises(urllib.error.HTTPError, match="401"):
         urllib.request.urlopen(url)
 
