@@ -3,7 +3,7 @@
     python -m benchmarks.fidelity
 
 The fast path is this machine's runner and precision, with frames that barely differ encoded once.
-The price of a frame was chosen on `trailers/`, so only the figures on `actions/` are held out.
+The price of a frame was chosen on `trailers/`.
 """
 
 import csv
