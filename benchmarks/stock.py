@@ -60,7 +60,6 @@ class StockAssembly:
     def _objects(self, file: Path, shots: list[tuple[int, int]], rate: float) -> None:
         for _, frame in _frames(file, range(0, shots[-1][1], round(rate))):
             self._yolo.predict(frame, verbose=False)
-            self.counts["frames"] += 1
 
     @torch.no_grad()
     def _actions(self, file: Path, shots: list[tuple[int, int]], rate: float) -> None:

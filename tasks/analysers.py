@@ -3,8 +3,6 @@
 import pkgutil
 from collections.abc import Collection
 from functools import lru_cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection
 
@@ -15,6 +13,7 @@ from schemas.settings import settings
 from storage import bucket, installation
 from tasks.pipeline import ANALYSERS, DECODE
 from workers.analysis.analyser import Analyser, Setup
+from workers.drafts import draft_of
 from workers.models.conversion import converted
 from workers.models.detector import weights_file
 from workers.video import decode
@@ -34,12 +33,12 @@ def using(detector: Detector) -> dict[str, Analyser]:
     return {name: pkgutil.resolve_name(path)(setup) for name, (_, path) in ANALYSERS.items()}
 
 
-def with_models(analysers: dict[str, Analyser], queues: Collection[Queue]) -> dict[str, Analyser]:
-    return {
-        name: analyser
-        for name, analyser in analysers.items()
-        if analyser.recipe and ANALYSERS[name].queue in queues
-    }
+def prepare_for(queues: Collection[Queue], analysers: dict[str, Analyser]) -> list[Analyser]:
+    """Prepare the analysers that run a model on these queues, and return them."""
+    modelled = [a for name, a in analysers.items() if a.recipe and ANALYSERS[name].queue in queues]
+    for analyser in modelled:
+        prepare(analyser)
+    return modelled
 
 
 def feature_version(analyser: Analyser, shots_version: str = decode.VERSION) -> str:
@@ -66,9 +65,8 @@ def prepare(analyser: Analyser) -> None:
     weights = weights_file(detector, settings().cache)
     if str(weights) in analyser.recipe.arguments and not weights.exists():
         weights.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=weights.parent) as scratch:
-            bucket.download(_weights_key(detector), Path(scratch) / weights.name)
-            (Path(scratch) / weights.name).rename(weights)
+        with draft_of(weights) as draft:
+            bucket.download(_weights_key(detector), draft)
     converted(analyser.recipe, settings().cache)
 
 

@@ -29,9 +29,8 @@ _MOST_CPU_PROCESSES = 8  # each decodes on several threads
 def run(queues: Sequence[Queue], concurrency: int | None = None) -> None:
     """Work until stopped. A worker that cannot load its models raises, and takes no work."""
     with transaction() as db:
-        modelled = analysers.with_models(analysers.recorded(db), queues)
-    for analyser in modelled.values():
-        analysers.prepare(analyser)
+        recorded = analysers.recorded(db)
+    modelled = analysers.prepare_for(queues, recorded)
     for module in _STAGE_MODULES:
         importlib.import_module(f"tasks.stages.{module}")
 
@@ -41,7 +40,7 @@ def run(queues: Sequence[Queue], concurrency: int | None = None) -> None:
         scratch.clear_abandoned()
         try:
             # Here and not before, because neither CUDA nor OpenVINO survives a fork.
-            for analyser in modelled.values():
+            for analyser in modelled:
                 analyser.network  # noqa: B018
         except ModelUnavailableError as error:
             log.critical("%s", error)

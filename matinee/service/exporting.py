@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, TextIO
+
+from workers.drafts import draft_of
 
 if TYPE_CHECKING:
     from schemas.records import TrailerDetails
@@ -28,19 +29,11 @@ class Format(StrEnum):
 def save(trailers: Iterable[TrailerDetails], file: Path, format: Format) -> None:
     # Without the byte order mark, Excel takes a CSV file for the local encoding.
     encoding = "utf-8-sig" if format is Format.CSV else "utf-8"
-    with _replacing(file) as draft, draft.open("w", encoding=encoding, newline="") as out:
+    # Something like /dev/stdout must stay what it is, so it is written in place.
+    is_special = file.is_symlink() or (file.exists() and not file.is_file())
+    target = nullcontext(file) if is_special else draft_of(file)
+    with target as path, path.open("w", encoding=encoding, newline="") as out:
         write(trailers, out, format)
-
-
-@contextmanager
-def _replacing(file: Path) -> Iterator[Path]:
-    """Somewhere to write that becomes `file` only once it is whole."""
-    if file.is_symlink() or (file.exists() and not file.is_file()):
-        yield file  # such as /dev/stdout, which must stay what it is
-        return
-    with TemporaryDirectory(dir=file.parent) as scratch:
-        yield Path(scratch) / "draft"
-        (Path(scratch) / "draft").replace(file)
 
 
 def write(trailers: Iterable[TrailerDetails], out: TextIO, format: Format) -> None:

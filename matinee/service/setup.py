@@ -52,8 +52,7 @@ def choose_detector(name: str | None, announce: Announce) -> Detector:
     chosen = (
         detector_choice.named(name, cache) if name else detector_choice.default(cache, announce)
     )
-    for analyser in analysers.with_models(analysers.using(chosen), [Queue.DETECT]).values():
-        analysers.prepare(analyser)
+    analysers.prepare_for([Queue.DETECT], analysers.using(chosen))
     analysers.share_weights(chosen)
     announce(f"Objects will be found with {chosen.name}")
     return chosen
@@ -61,7 +60,6 @@ def choose_detector(name: str | None, announce: Announce) -> Detector:
 
 def prepare_models(queues: Collection[Queue], announce: Announce) -> None:
     with transaction() as db:
-        modelled = analysers.with_models(analysers.recorded(db), queues)
+        recorded = analysers.recorded(db)
     announce("Preparing the models (the first time, this downloads and converts them)")
-    for analyser in modelled.values():
-        analysers.prepare(analyser)
+    analysers.prepare_for(queues, recorded)

@@ -11,6 +11,7 @@ from huggingface_hub.errors import HFValidationError
 
 from schemas.errors import ModelUnavailableError
 from schemas.records import Detector
+from workers.drafts import draft_of
 from workers.models import hub
 from workers.models.detector import weights_file
 
@@ -70,8 +71,8 @@ def _ultralytics(weights: Path, cache_folder: Path) -> Detector:
     kept = weights_file(detector, cache_folder)
     if not kept.exists():
         kept.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=kept.parent) as scratch:
-            Path(shutil.copyfile(weights, Path(scratch) / kept.name)).rename(kept)
+        with draft_of(kept) as draft:
+            shutil.copyfile(weights, draft)
     return detector
 
 
