@@ -47,13 +47,18 @@ class ObjectFinder:
 
     def find(self, samples: Iterable[Sample]) -> Iterator[tuple[Sample, Boxes]]:
         for batch, outputs in self._network.run(self._batches(samples)):
-            for sample, *candidates in zip(batch, *outputs, strict=True):
+            for sample, *candidates in zip(batch, *outputs, strict=False):
                 yield sample, self._best(*candidates)
 
     def _batches(self, samples: Iterable[Sample]) -> Iterator[tuple[list[Sample], Tensors]]:
         for size, alike in groupby(samples, key=self._input_size):
             while batch := list(islice(alike, self._network.batch_scale)):
-                yield batch, (np.stack([cv2.resize(sample.pixels[0], size) for sample in batch]),)
+                # Padded, since a GPU takes longer to plan for a new shape than to do a trailer.
+                rows = self._network.batch_scale if len(batch) > 1 else 1
+                pictures = np.zeros((rows, size[1], size[0], 3), np.uint8)
+                for sample, picture in zip(batch, pictures, strict=False):
+                    cv2.resize(sample.pixels[0], size, picture)
+                yield batch, (pictures,)
 
     def _input_size(self, sample: Sample) -> tuple[int, int]:
         """A slight stretch instead of padding: no pixels are wasted, and boxes need no undoing."""

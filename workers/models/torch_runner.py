@@ -7,6 +7,9 @@ import torch
 from workers.models.networks import Network
 from workers.models.runner import Tag, Tensors
 
+# cuDNN spends tens of milliseconds planning each new shape, and few batches of clips share one.
+torch.backends.cuda.enable_cudnn_sdp(False)
+
 
 class TorchRunner:
     batch_scale = 16
