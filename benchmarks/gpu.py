@@ -12,16 +12,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
+from unittest.mock import patch
 
 import cv2
 import numpy as np
 import torch
 import transformers
-from numpy.typing import ArrayLike
 from tokenizers.pre_tokenizers import ByteLevel
 
-from benchmarks import report
+from benchmarks import generated, report
+from schemas.learning import Report
+from workers.analysis.actions import LONGEST_SEQUENCE
 from workers.arrays import Array
+from workers.learning import cycle
+from workers.learning.learnt import Learnt
+from workers.learning.recipes import descent
 from workers.models import runner
 from workers.models.detector import ObjectFinder
 from workers.models.runner import Recipe, Runner
@@ -72,10 +77,10 @@ def compare(
     return slow / fast >= TARGET
 
 
-def agree(name: str, found: ArrayLike, exact: ArrayLike) -> dict[str, bool]:
+def agree(name: str, found: Array, exact: Array) -> dict[str, bool]:
     """Random networks answer much alike to anything, so errors count against how answers vary."""
-    error = np.linalg.norm(np.subtract(found, exact))
-    share = error / np.linalg.norm(exact - np.mean(exact, axis=0))
+    error = np.linalg.norm(found - exact)
+    share = error / np.linalg.norm(exact - exact.mean(axis=0))
     print(f"{name}: off the CPU's by {share:.1%} of the spread between inputs", file=sys.stderr)
     return {name: bool(share < _MOST_ERROR)}
 
@@ -114,14 +119,17 @@ def xclip(folder: Path) -> dict[str, bool]:
     }
     found, exact = ([reading for _, reading in each.read(usual[0])] for each in (gpu, cpu))
     for name in ("vector", "actions"):
-        met |= agree(f"X-CLIP's {name}", *([vars(r)[name] for r in rs] for rs in (found, exact)))
+        both = (np.array([vars(each)[name] for each in readings]) for readings in (found, exact))
+        met |= agree(f"X-CLIP's {name}", *both)
     return met
 
 
 def detector(name: str, recipe: Recipe, stock: Callable[[Sample], object]) -> dict[str, bool]:
     gpu, cpu = on_both(recipe, Path())
     given = trailers(
-        lambda number: Sample(0, 1, [0], WHOLE, picture(640, _HEIGHTS[number % len(_HEIGHTS)])[None])
+        lambda number: Sample(
+            0, 1, [0], WHOLE, picture(640, _HEIGHTS[number % len(_HEIGHTS)])[None]
+        )
     )
     is_fast = compare(f"{name}, a frame", stock, lambda t: list(ObjectFinder(gpu).find(t)), given)
     batch = [(None, (np.stack([picture(640, 352) for _ in range(8)]),))]
@@ -147,12 +155,33 @@ def yolo(folder: Path) -> dict[str, bool]:
 
 def detr(folder: Path) -> dict[str, bool]:
     # At the usual 0.02, every picture would get the same boxes.
-    config = transformers.DetrConfig(num_labels=91, init_std=0.06)
+    config = transformers.DetrConfig(id2label=dict.fromkeys(range(91), ""), init_std=0.06)
     model: Any = transformers.DetrForObjectDetection(config).eval()
     model.save_pretrained(folder)
     model.cuda()
     recipe = Recipe("", "workers.models.networks.detr:Detr", (str(folder), ""))
     return detector("DETR", recipe, lambda each: model(as_tensor(each.pixels)).logits.cpu())
+
+
+def training() -> dict[str, bool]:
+    """A whole comparison on made-up films. The two devices draw different random numbers."""
+    catalogue = generated.catalogue(list(generated.films(5000, LONGEST_SEQUENCE)), viewings=True)
+
+    def train(device: str) -> Report:
+        began = perf_counter()
+        with patch.object(descent, "has_gpu", lambda: device == "GPU"):
+            trained = cycle.train(catalogue, Learnt()).report
+        print(f"Training on the {device}: {perf_counter() - began:.1f} s", file=sys.stderr)
+        return trained
+
+    gpu, again, cpu = train("GPU"), train("GPU"), train("CPU")
+    gaps = [
+        abs(measures[measure] - cpu.parts[part].validation[recipe][measure])
+        for part, measure in (("similarity", "recall"), ("genres", "average_precision"))
+        for recipe, measures in gpu.parts[part].validation.items()
+    ]
+    print(f"Each recipe's validation score is within {max(gaps):.3f} of the CPU's", file=sys.stderr)
+    return {"the same report twice": gpu == again, "training's results": max(gaps) < 0.05}
 
 
 def main() -> None:
@@ -162,11 +191,11 @@ def main() -> None:
     transformers.logging.disable_progress_bar()
     print(torch.cuda.get_device_name(), f"with torch {torch.__version__}", file=sys.stderr)
     report.header("What", "Library, ms", "Matinee, ms", "Ratio")
-    met = {}
+    met: dict[str, bool] = {}
     for measure in (xclip, yolo, detr):
         with TemporaryDirectory() as folder:
             met |= measure(Path(folder))
-    report.conclude(met)
+    report.conclude(met | training())
 
 
 if __name__ == "__main__":

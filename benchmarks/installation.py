@@ -10,6 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from dotenv import dotenv_values
+from sqlalchemy import Connection, NullPool, create_engine
+
 MATINEE = [sys.executable, "-P", "-m", "matinee"]
 
 
@@ -44,11 +47,18 @@ class Installation:
     def json(self, *arguments: object, status: int | None = 0, stdin: str = "") -> Any:
         return json.loads(self.run(*arguments, "--json", status=status, stdin=stdin).stdout)
 
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        url = dotenv_values(self.home / "addresses.env")["MATINEE_DATABASE_URL"] or ""
+        with create_engine(url.replace("://", "+psycopg2://"), poolclass=NullPool).begin() as db:
+            yield db
+
 
 @contextmanager
-def running(**settings: object) -> Iterator[Installation]:
-    with TemporaryDirectory(prefix="matinee-") as home:
-        installation = Installation(Path(home), **settings)
+def running(home: Path | None = None, **settings: object) -> Iterator[Installation]:
+    with TemporaryDirectory(prefix="matinee-") as temporary:
+        # Whatever the hour, only what is asked for runs.
+        installation = Installation(home or Path(temporary), retrain_cron="off", **settings)
         try:
             installation.run("up", "--detach")
             yield installation

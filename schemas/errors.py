@@ -27,8 +27,13 @@ class OutageError(MatineeError):
         )
 
 
+class NotSetUpError(MatineeError):
+    def __init__(self) -> None:
+        super().__init__("This installation is not set up yet. Run `matinee up --detach`.")
+
+
 class NotFoundError(MatineeError):
-    """No trailer or film has that id."""
+    """No trailer, film or version has that id."""
 
 
 class ModelUnavailableError(MatineeError):

@@ -25,6 +25,10 @@ class Label(BaseModel):
     score: Figure
 
 
+class Genre(Label, from_attributes=True):
+    likely: bool | None = None  # whether it passes its threshold; only a trained model has one
+
+
 class Detection(Label):
     box: tuple[Figure, Figure, Figure, Figure]  # x1, y1, x2, y2, as shares of the displayed frame
     time: Figure
@@ -95,7 +99,7 @@ class Analysis(BaseModel):
     duration: Figure | None = None
     width: int | None = None
     height: int | None = None
-    predicted_genres: list[Label] = []
+    predicted_genres: list[Genre] = []
     colour: Colour | None = None
     motion: Motion | None = None
     pacing: Pacing | None = None

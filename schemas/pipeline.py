@@ -11,6 +11,7 @@ class Queue(StrEnum):
     DETECT = "gpu-detect"
     CPU = "cpu"
     INGEST = "ingest"
+    TRAIN = "train"
 
 
 class Step(IntEnum):

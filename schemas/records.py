@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from schemas.findings import Analysis, Figure, Kind, Label
+from schemas.findings import Analysis, Figure, Genre, Kind
+from schemas.learning import Training
 from schemas.pipeline import StageState, TrailerState
 
 
@@ -52,7 +53,7 @@ class Trailer(BaseModel):
     year: int | None = None
     genres: list[str] = []
     synopsis: str | None = None
-    predicted_genres: list[Label] = []
+    predicted_genres: list[Genre] = []
 
 
 class StageProgress(BaseModel):
@@ -104,4 +105,6 @@ class Status(BaseModel):
     trailers: dict[TrailerState, int]
     detector: str | None
     model: int | None
+    pinned: bool
+    training: Training | None  # the running one, or else the last; without its report
     warnings: list[str]

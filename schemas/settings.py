@@ -45,6 +45,7 @@ class Settings(BaseSettings):
     detector: str | None = None
     allow_hosts: Hosts = ()
     in_flight: PositiveInt = 16
+    retrain_cron: str = "0 3 * * *"
 
     database_url: Annotated[SecretStr, _starting_with("postgresql", "postgres")] | None = None
     redis_url: Annotated[SecretStr, _starting_with("redis")] | None = None

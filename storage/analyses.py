@@ -1,13 +1,29 @@
 """What was published about each trailer, edition by edition."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, select
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import Connection, Subquery, Text, cast, func, select
+from sqlalchemy.dialects.postgresql import distinct_on, insert
 
 from schemas.findings import Analysis
 from schemas.pipeline import Output
-from storage.tables import analyses
+from storage.database import among
+from storage.models import Model
+from storage.tables import analyses, editions, films, trailers, vectors
+
+
+@dataclass(frozen=True)
+class Published:
+    """All that a model is told about one trailer."""
+
+    trailer_id: int
+    stamp: int  # changes whenever the rest does
+    analyser_versions: dict[str, str]
+    blocks: bytes
+    extras: bytes | None
+    year: int | None
+    synopsis: str | None
 
 
 def save(
@@ -15,8 +31,10 @@ def save(
     trailer_id: int,
     edition_id: int,
     analysis: Analysis,
-    blocks: bytes,
     outputs: Mapping[str, Output],
+    *,
+    blocks: bytes,
+    extras: bytes,
 ) -> None:
     report = analysis.model_dump(mode="json")
     row = insert(analyses).values(
@@ -26,15 +44,62 @@ def save(
         predicted_genres=report.pop("predicted_genres"),
         report=report,
         blocks=blocks,
+        extras=extras,
         published_at=func.now(),
     )
     db.execute(row.on_conflict_do_update(constraint=analyses.primary_key, set_=row.excluded))
 
 
-def blocks(db: Connection, edition_id: int, trailer_id: int | None = None) -> bytes | None:
-    """The pooled features of a trailer, or of any one trailer of the edition."""
+def any_blocks(db: Connection, edition_id: int) -> bytes | None:
     query = select(analyses.c.blocks).where(analyses.c.edition_id == edition_id).limit(1)
-    if trailer_id is not None:
-        query = query.where(analyses.c.trailer_id == trailer_id)
     found: bytes | None = db.scalar(query)
     return found
+
+
+def published(db: Connection, model: Model, trailer_ids: Collection[int]) -> list[Published]:
+    """None of these trailers can be removed until the transaction ends."""
+    wanted = select(1).where(among(trailers.c.id, trailer_ids)).order_by(trailers.c.id)
+    db.execute(wanted.with_for_update(read=True, key_share=True))
+    chosen = _chosen(model, trailer_ids)
+    rows = db.execute(
+        select(chosen.c.trailer_id, chosen.c.stamp, editions.c.versions)
+        .add_columns(*analyses.c["blocks", "extras"], *chosen.c["year", "synopsis"])
+        .join_from(chosen, editions, editions.c.id == chosen.c.edition_id)
+        .join(analyses)
+        .where(analyses.c.trailer_id == chosen.c.trailer_id)
+        .where(among(analyses.c.trailer_id, trailer_ids))
+    )
+    return [Published(*row) for row in rows]
+
+
+def unencoded(db: Connection, model: Model, within: Collection[int] | None = None) -> Sequence[int]:
+    """The published trailers whose vectors in this version are missing or out of date."""
+    chosen = _chosen(model, within)
+    current = select(1).where(
+        vectors.c.version == model.version,
+        vectors.c.trailer_id == chosen.c.trailer_id,
+        vectors.c.stamp == chosen.c.stamp,
+    )
+    query = select(chosen.c.trailer_id).where(~current.exists()).order_by(chosen.c.trailer_id)
+    return db.scalars(query).all()
+
+
+def _chosen(model: Model, within: Collection[int] | None) -> Subquery:
+    """Each trailer's analysis of the model's edition, or else its newest."""
+    told = [func.extract("epoch", analyses.c.published_at)]
+    facts = [films.c.year, films.c.synopsis] if model.folder else []
+    stamp = func.hashtextextended(cast(func.row(*told, *facts), Text), 0)
+    query = (
+        select(*analyses.c["trailer_id", "edition_id"], *films.c["year", "synopsis"])
+        .add_columns(stamp.label("stamp"))
+        .select_from(analyses.join(trailers).join(films))
+        .ext(distinct_on(analyses.c.trailer_id))
+        .order_by(
+            analyses.c.trailer_id,
+            analyses.c.edition_id != model.edition_id,
+            analyses.c.published_at.desc(),
+        )
+    )
+    if within is not None:
+        query = query.where(among(analyses.c.trailer_id, within))
+    return query.subquery()

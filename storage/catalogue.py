@@ -3,14 +3,15 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, ScalarSelect, Select, func, select
+from sqlalchemy import Connection, Integer, ScalarSelect, Select, cast, func, select, true
+from sqlalchemy.dialects.postgresql import JSONB, aggregate_order_by
 
 from schemas.errors import NotFoundError
 from schemas.pipeline import StageState, TrailerState
 from schemas.records import StageProgress, Trailer, TrailerDetails, storable
 from storage import identities
 from storage.database import among
-from storage.tables import analyses, films, installation, models, stages, trailers
+from storage.tables import analyses, films, installation, models, stages, trailers, vectors
 
 _EXTERNAL = "ext:"
 _LONGEST_ID = 18  # digits that always fit a bigint
@@ -110,8 +111,29 @@ def _records() -> Select[*tuple[Any, ...]]:
         *trailers.c["id", "source", "kind", "state", "error"],
         title,
         *films.c["external_id", "year", "genres", "synopsis"],
-        _served(analyses.c.predicted_genres).label("predicted_genres"),
+        func.coalesce(_learnt_genres(), _served(analyses.c.predicted_genres)).label(
+            "predicted_genres"
+        ),
     ).join_from(trailers, films)
+
+
+def _learnt_genres() -> ScalarSelect[Any]:
+    """The served model's scores as labels, best first. NULL where it has not learnt genres."""
+    scores = (
+        func.unnest(vectors.c.genre_scores)
+        .table_valued("score", with_ordinality="place")
+        .render_derived()
+    )
+    genre = models.c.genres.op("->", return_type=JSONB)(cast(scores.c.place - 1, Integer))
+    is_likely = scores.c.score >= genre[1].as_float()
+    label = func.jsonb_build_object("label", genre[0], "score", scores.c.score, "likely", is_likely)
+    return (
+        select(func.jsonb_agg(aggregate_order_by(label, scores.c.score.desc(), scores.c.place)))
+        .select_from(vectors.join(models).join(scores, true()))
+        .where(vectors.c.trailer_id == trailers.c.id)
+        .where(vectors.c.version == select(installation.c.served_version).scalar_subquery())
+        .scalar_subquery()
+    )
 
 
 def _served(column: Any) -> ScalarSelect[Any]:

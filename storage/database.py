@@ -37,6 +37,8 @@ class Lock(IntEnum):
     IDENTITIES = 2
     ADMISSION = 3
     BEAT = 4
+    TRAININGS = 5
+    VIEWINGS = 6
 
 
 @cache

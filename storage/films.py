@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Connection, delete, insert, select, update
 
 from schemas.errors import BadInputError
+from schemas.learning import Split
 from schemas.records import Film
+from storage import marks
 from storage.database import among
 from storage.tables import films, trailers
 
@@ -46,6 +48,7 @@ def describe(db: Connection, trailer_id: int, film: Film) -> None:
     elif current.external_id is None:
         [joined] = save(db, [current.model_copy(update=film.model_dump(exclude_none=True))])
         db.execute(update(trailers).where(trailers.c.id == trailer_id).values(film_id=joined))
+        _pass_on(db, film_id, joined)
         delete_if_empty(db, [film_id])
     else:
         raise BadInputError(
@@ -58,6 +61,14 @@ def describe(db: Connection, trailer_id: int, film: Film) -> None:
 def delete_if_empty(db: Connection, film_ids: Iterable[int]) -> None:
     has_trailer = select(1).where(trailers.c.film_id == films.c.id).exists()
     db.execute(delete(films).where(among(films.c.id, film_ids), ~has_trailer))
+
+
+def _pass_on(db: Connection, old_id: int, new_id: int) -> None:
+    """A trailer that joins another film brings its marks, and stays in its split if it can."""
+    marks.move(db, old_id, new_id)
+    split = db.scalar(select(films.c.split).where(films.c.id == old_id))
+    is_open = films.c.split.is_(None) | (split == Split.TRAINING)
+    db.execute(update(films).where(films.c.id == new_id, is_open).values(split=split))
 
 
 def _update(db: Connection, film_id: int, film: Film) -> None:

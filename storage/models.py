@@ -1,76 +1,111 @@
-"""Model versions, the editions that they need, and the pointer to the one that is served."""
+"""Model versions, and the editions that they need."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, Select, func, insert, select, text, update
+from sqlalchemy import Connection, Select, delete, func, insert, select, text
+from sqlalchemy.exc import OperationalError
 
+from schemas.errors import NotFoundError
 from storage.database import Lock, lock
-from storage.tables import analyses, editions, installation, models, trailers
+from storage.tables import editions, installation, models
 
-_is_changing = installation.c.wanted_version.is_distinct_from(installation.c.served_version)
+KEPT = 5  # trained versions, beside the served one and the one before it
+
+_LOCK_NOT_AVAILABLE = "55P03"
+_LARGEST_VERSION = 2**31 - 1
 
 
 @dataclass(frozen=True)
 class Model:
     version: int
     edition_id: int
-    analyser_versions: dict[str, str]
+    analyser_versions: dict[str, str] = field(compare=False)
+    folder: str | None  # in the bucket; None if it is untrained
+    created_at: datetime
+
+
+def get(db: Connection, version: int) -> Model:
+    query = _models().where(models.c.version == min(version, _LARGEST_VERSION))
+    if not (row := db.execute(query).first()):
+        raise NotFoundError(f"There is no version {version}. `matinee models` lists them.")
+    return Model(*row)
+
+
+def every(db: Connection) -> list[Model]:
+    return [Model(*row) for row in db.execute(_models().order_by(models.c.version))]
 
 
 def untrained(db: Connection, analyser_versions: Mapping[str, str]) -> Model:
     """The model that only joins an edition's features, created on first use."""
-    query = _models().where(editions.c.versions == analyser_versions).order_by(models.c.version)
+    query = _models().where(editions.c.versions == analyser_versions, models.c.folder.is_(None))
     if not (row := db.execute(query).first()):
         lock(db, Lock.SCHEMA)
         if not (row := db.execute(query).first()):
-            return _create(db, analyser_versions)
+            edition = insert(editions).values(versions=analyser_versions).returning(editions.c.id)
+            return create(db, db.execute(edition).scalar_one())
     return Model(*row)
 
 
-def served(db: Connection, *, hold: bool = False) -> Model | None:
-    """The served model. With `hold`, no swap can happen until the transaction ends."""
-    pointer = select(installation.c.served_version)
-    version = db.scalar(pointer.with_for_update(read=True) if hold else pointer)
-    if version is None:
-        return None
-    return Model(*db.execute(_models().where(models.c.version == version)).one())
-
-
-def want(db: Connection, model: Model) -> None:
-    db.execute(update(installation).values(wanted_version=model.version))
-
-
-def swap_if_complete(db: Connection) -> None:
-    """Serve the wanted model, unless that would drop a trailer from the catalogue."""
-    if db.scalar(select(_is_changing)) and not lacking(db):
-        db.execute(select(installation).with_for_update())
-        if not lacking(db):  # looked at again, now that nothing can be published
-            db.execute(update(installation).values(served_version=installation.c.wanted_version))
-
-
-def lacking(db: Connection) -> int:
-    """How many published trailers have yet to be analysed as the wanted model needs."""
-    edition = select(models.c.edition_id).where(models.c.version == installation.c.wanted_version)
-    published = select(1).where(analyses.c.trailer_id == trailers.c.id)
-    up_to_date = published.where(analyses.c.edition_id == edition.scalar_subquery())
-    query = select(func.count(trailers.c.id)).where(published.exists(), ~up_to_date.exists())
-    return db.execute(query).scalar_one()
-
-
-def _models() -> Select[int, int, dict[str, str]]:
-    return select(models.c.version, editions.c.id, editions.c.versions).join_from(models, editions)
-
-
-def _create(db: Connection, analyser_versions: Mapping[str, str]) -> Model:
-    # A partition's foreign key needs this lock. Taken first, it cannot deadlock with a publish.
-    db.execute(text("LOCK trailers IN EXCLUSIVE MODE"))
-    edition_id = db.execute(
-        insert(editions).values(versions=analyser_versions).returning(editions.c.id)
-    ).scalar_one()
+def create(
+    db: Connection,
+    edition_id: int,
+    folder: str | None = None,
+    score_map: Sequence[float] | None = None,
+    thresholds: Mapping[str, float] | None = None,
+) -> Model:
+    _lock_partitions(db, "EXCLUSIVE")
     version = db.execute(select(func.coalesce(func.max(models.c.version) + 1, 0))).scalar_one()
-    db.execute(insert(models).values(version=version, edition_id=edition_id))
+    db.execute(
+        insert(models).values(
+            version=version,
+            edition_id=edition_id,
+            folder=folder,
+            score_map=score_map,
+            genres=list(thresholds.items()) if thresholds else None,
+        )
+    )
     db.execute(
         text(f"CREATE TABLE vectors_{version:d} PARTITION OF vectors FOR VALUES IN ({version:d})")
     )
-    return Model(version, edition_id, dict(analyser_versions))
+    return get(db, version)
+
+
+def prune(db: Connection) -> None:
+    """Drop old trained versions, but never the served one or the one before it."""
+    trained = select(models.c.version).where(models.c.folder.is_not(None))
+    if old := db.scalars(trained.order_by(models.c.version.desc()).offset(KEPT)).all():
+        pointers = select(installation.c.served_version, installation.c.previous_version)
+        spared = db.execute(pointers.with_for_update()).one()
+        for version in set(old) - set(spared):
+            _lock_partitions(db, "ACCESS EXCLUSIVE")
+            db.execute(text(f"DROP TABLE vectors_{version:d}"))
+            db.execute(delete(models).where(models.c.version == version))
+
+
+def _models() -> Select[*tuple[Any, ...]]:
+    return select(
+        models.c.version, editions.c.id, editions.c.versions, models.c.folder, models.c.created_at
+    ).join_from(models, editions)
+
+
+def _lock_partitions(db: Connection, mode_of_referenced: str) -> None:
+    """Take every lock that adding or dropping a partition needs.
+
+    Giving up before Postgres looks for deadlocks means that no query is ever chosen as a victim.
+    """
+    while True:
+        try:
+            with db.begin_nested():
+                db.execute(text("SET LOCAL lock_timeout = '250ms'"))
+                db.execute(text(f"LOCK trailers, models IN {mode_of_referenced} MODE"))
+                db.execute(text("LOCK ONLY vectors"))
+                db.execute(text("SET LOCAL lock_timeout = 0"))
+                return
+        except OperationalError as error:
+            if getattr(error.orig, "pgcode", None) != _LOCK_NOT_AVAILABLE:
+                raise
+        time.sleep(0.25)

@@ -26,7 +26,7 @@ _CRASHED = (
 
 
 class ClaimLostError(Exception):
-    """The trailer was removed, or the stage was given to someone else."""
+    """The work was called off, or given to someone else."""
 
 
 def claim(db: Connection, trailer_id: int, name: str) -> Claim | None:
@@ -51,9 +51,10 @@ def claim(db: Connection, trailer_id: int, name: str) -> Claim | None:
     return Claim(name, Folder(trailer_id, row.token), row.attempts)
 
 
-def renew(db: Connection, claim: Claim) -> bool:
+def renew(db: Connection, claim: Claim) -> None:
     renewal = update(stages).where(_held(claim)).values(lease_until=func.now() + LEASE)
-    return db.execute(renewal).rowcount == 1
+    if not db.execute(renewal).rowcount:
+        raise ClaimLostError
 
 
 def finish(db: Connection, claim: Claim, version: str | None = None) -> Step | None:

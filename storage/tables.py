@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from pgvector.sqlalchemy import HALFVEC
 from sqlalchemy import (
+    REAL,
     BigInteger,
     Boolean,
     CheckConstraint,
@@ -18,12 +19,14 @@ from sqlalchemy import (
     SmallInteger,
     Table,
     Text,
+    UniqueConstraint,
     func,
     text,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from schemas.findings import Kind
+from schemas.learning import Split, TrainingState
 from schemas.pipeline import StageState, TrailerState
 
 metadata = MetaData()
@@ -36,6 +39,13 @@ tokens = Sequence("tokens", metadata=metadata)
 def _one_of(column: str, values: type[StrEnum]) -> CheckConstraint:
     listed = ", ".join(f"'{value}'" for value in values)
     return CheckConstraint(f"{column} IN ({listed})", name=f"known_{column}")
+
+
+def _only_running_is_leased() -> CheckConstraint:
+    return CheckConstraint(
+        "(state = 'running') = (token IS NOT NULL) AND (token IS NULL) = (lease_until IS NULL)",
+        name="only_running_is_leased",
+    )
 
 
 def _owning_trailer() -> Column[int]:
@@ -51,6 +61,8 @@ films = Table(
     Column("year", SmallInteger),
     Column("genres", ARRAY(Text)),
     Column("synopsis", Text),
+    Column("split", Text),  # given by the first training that sees the film
+    _one_of("split", Split),
 )
 
 trailers = Table(
@@ -102,10 +114,7 @@ stages = Table(
     Column("output_token", BigInteger),  # of the last committed attempt; outlives a reopening
     Column("version", Text),
     _one_of("state", StageState),
-    CheckConstraint(
-        "(state = 'running') = (token IS NOT NULL) AND (token IS NULL) = (lease_until IS NULL)",
-        name="only_running_is_leased",
-    ),
+    _only_running_is_leased(),
     CheckConstraint("state <> 'sent' OR sent_at IS NOT NULL", name="sent_has_time"),
     CheckConstraint("state <> 'done' OR output_token IS NOT NULL", name="done_has_output"),
     Index("stages_backlog", "priority", "trailer_id", postgresql_where=text("state = 'ready'")),
@@ -138,6 +147,7 @@ analyses = Table(
     Column("predicted_genres", JSONB, nullable=False),
     Column("report", JSONB, nullable=False),
     Column("blocks", LargeBinary, nullable=False),  # the pooled features, as an .npz
+    Column("extras", LargeBinary),  # what only trained models use, likewise
     Column("published_at", Moment, nullable=False, server_default=func.now()),
 )
 
@@ -147,6 +157,9 @@ models = Table(
     Column("version", Integer, primary_key=True, autoincrement=False),
     Column("edition_id", ForeignKey("editions.id"), nullable=False),
     Column("created_at", Moment, nullable=False, server_default=func.now()),
+    Column("folder", Text),  # of its weights and report; NULL if it is untrained
+    Column("score_map", ARRAY(REAL)),  # the slope and offset of a logistic curve
+    Column("genres", JSONB(none_as_null=True)),  # pairs of a name and its threshold
 )
 
 vectors = Table(
@@ -156,6 +169,8 @@ vectors = Table(
     Column("version", ForeignKey("models.version"), primary_key=True),
     Column("query", HALFVEC, nullable=False),
     Column("item", HALFVEC, nullable=False),
+    Column("genre_scores", ARRAY(REAL)),
+    Column("stamp", BigInteger, nullable=False),  # of what they were computed from
     postgresql_partition_by="LIST (version)",
 )
 
@@ -165,6 +180,54 @@ installation = Table(
     Column("id", Boolean, primary_key=True, server_default="true"),
     Column("detector", JSONB(none_as_null=True)),
     Column("served_version", ForeignKey("models.version")),
-    Column("wanted_version", ForeignKey("models.version")),  # differs during a reanalysis
+    Column("wanted_version", ForeignKey("models.version")),  # untrained, of the newest edition
+    Column("previous_version", ForeignKey("models.version")),
+    Column("is_pinned", Boolean, nullable=False, server_default="false"),
     CheckConstraint("id", name="only_one"),
+)
+
+viewings = Table(
+    "viewings",
+    metadata,
+    Column("film", Text, nullable=False),  # the team's id, of a film that may not be here yet
+    Column("viewer", Text, nullable=False),
+    Column("watched_at", Moment),
+    Column("rating", REAL),
+    Column("fraction", REAL),
+    CheckConstraint("rating BETWEEN 0 AND 1", name="rating_is_share"),
+    CheckConstraint("fraction BETWEEN 0 AND 1", name="fraction_is_share"),
+    UniqueConstraint(
+        "film", "viewer", "watched_at", name="one_viewing", postgresql_nulls_not_distinct=True
+    ),
+)
+
+marks = Table(
+    "marks",
+    metadata,
+    Column("film_id", ForeignKey("films.id", ondelete="CASCADE"), primary_key=True),
+    Column("other_id", ForeignKey("films.id", ondelete="CASCADE"), primary_key=True, index=True),
+    Column("is_good", Boolean, nullable=False),
+    CheckConstraint("film_id < other_id", name="pair_is_ordered"),
+)
+
+trainings = Table(
+    "trainings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("must_compare", Boolean, nullable=False),
+    Column("seed", BigInteger, nullable=False),
+    Column("edition_id", ForeignKey("editions.id"), nullable=False),  # wanted when it was asked for
+    Column("state", Text, nullable=False, server_default=TrainingState.QUEUED),
+    Column("token", BigInteger),
+    Column("lease_until", Moment),
+    Column("step", Text),
+    Column("progress", REAL, nullable=False, server_default="0"),
+    Column("labels", ARRAY(BigInteger)),  # digests of those that it saw; kept for the last one only
+    Column("version", Integer),  # that it built, which may since have been pruned
+    Column("promoted", Boolean, nullable=False, server_default="false"),
+    Column("reason", Text),
+    Column("requested_at", Moment, nullable=False, server_default=func.now()),
+    _one_of("state", TrainingState),
+    _only_running_is_leased(),
+    Index("one_training_runs", "state", unique=True, postgresql_where=text("state = 'running'")),
 )

@@ -1,20 +1,29 @@
 """Each model's two vectors per trailer, and the search over them."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
-from sqlalchemy import Connection, func, select, true
+from sqlalchemy import ColumnElement, Connection, func, select, true
 from sqlalchemy.dialects.postgresql import insert
 
 from schemas.records import Match
 from storage.catalogue import title
-from storage.tables import films, installation, trailers, vectors
+from storage.tables import films, installation, models, trailers, vectors
 
 
-def save(
-    db: Connection, trailer_id: int, version: int, query: list[float], item: list[float]
-) -> None:
-    row = insert(vectors).values(trailer_id=trailer_id, version=version, query=query, item=item)
-    db.execute(row.on_conflict_do_update(constraint=vectors.primary_key, set_=row.excluded))
+class Encoding(TypedDict):
+    trailer_id: int
+    stamp: int
+    query: list[float]
+    item: list[float]
+    genre_scores: list[float] | None
+
+
+def save(db: Connection, version: int, encodings: Sequence[Encoding]) -> None:
+    row = insert(vectors).values(version=version)
+    db.execute(
+        row.on_conflict_do_update(constraint=vectors.primary_key, set_=row.excluded), encodings
+    )
 
 
 def newest_served(db: Connection, trailer_ids: Sequence[int]) -> int | None:
@@ -62,11 +71,19 @@ def similar(db: Connection, trailer_id: int, count: int, *, any_kind: bool = Fal
             best.c.id,
             films.c.external_id,
             title,
-            func.least(func.greatest(best.c.score, 0), 1).label("score"),
+            _from_0_to_1(best.c.score).label("score"),
             best.c.version.label("model"),
         )
         .join_from(best, trailers, trailers.c.id == best.c.id)
         .join(films)
+        .join(models, models.c.version == best.c.version)
         .order_by(best.c.score.desc(), best.c.id)
     )
     return [Match(**row) for row in rows.mappings()]
+
+
+def _from_0_to_1(score: ColumnElement[float]) -> ColumnElement[float]:
+    """By the model's logistic curve. An untrained model has none, and its scores are cosines."""
+    slope, offset = models.c.score_map[1], models.c.score_map[2]
+    curved = 0.5 + 0.5 * func.tanh(0.5 * (slope * score + offset))
+    return func.coalesce(curved, func.least(func.greatest(score, 0), 1))

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from sqlalchemy import Connection
 
-from schemas.errors import MatineeError
+from schemas.errors import NotSetUpError
 from schemas.pipeline import Queue
 from schemas.records import Detector
 from schemas.settings import settings
@@ -22,7 +22,7 @@ from workers.video import decode
 def recorded(db: Connection) -> dict[str, Analyser]:
     detector = installation.detector(db)
     if detector is None:
-        raise MatineeError("This installation is not set up yet. Run `matinee up --detach`.")
+        raise NotSetUpError
     return using(detector)
 
 

@@ -31,6 +31,7 @@ def _configuration() -> dict[str, object]:
         "worker_disable_prefetch": True,
         "worker_proc_alive_timeout": 300,  # a pool child loads its models before it reports
         "worker_send_task_events": True,
+        "enable_utc": False,  # the schedule goes by this machine's clock
         "beat_scheduler": "tasks.beat:SoleScheduler",
     }
 

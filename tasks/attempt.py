@@ -1,9 +1,8 @@
 """What every stage's task has in common: the claim, the lease, and how each outcome is recorded."""
 
 import logging
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 
 from celery import Task
 from sqlalchemy import Connection
@@ -16,6 +15,7 @@ from storage.database import transaction
 from storage.stages import ClaimLostError
 from tasks import dispatch
 from tasks.app import app
+from tasks.lease import Lease
 from tasks.pipeline import PUBLISH
 
 log = logging.getLogger(__name__)
@@ -29,32 +29,11 @@ class Attempt:
         self.trailer_id = claim.trailer_id
         self.folder = claim.folder
         self.unblocked: Step | None = None
-        self._lost = threading.Event()
-
-    def check(self) -> None:
-        """Stop early if the trailer was removed, or the stage went to someone else."""
-        if self._lost.is_set():
-            raise ClaimLostError
+        self.lease = Lease(lambda db: stages.renew(db, claim))
 
     def finish(self, db: Connection, version: str | None = None) -> None:
         """Mark the stage done. What else `db` writes is committed with that, or not at all."""
         self.unblocked = stages.finish(db, self.claim, version)
-
-    @contextmanager
-    def leased(self) -> Iterator[None]:
-        over = threading.Event()
-
-        def renew() -> None:
-            while not over.wait(stages.LEASE.total_seconds() / 10):
-                with suppress(OutageError), transaction() as db:
-                    if not stages.renew(db, self.claim):
-                        self._lost.set()
-
-        threading.Thread(target=renew, daemon=True).start()
-        try:
-            yield
-        finally:
-            over.set()
 
 
 Work = Callable[[Attempt], None]
@@ -81,7 +60,7 @@ def stage_task(name: str) -> Callable[[Work], Work]:
 
 def _attempt(attempt: Attempt, work: Work, task: Task) -> Step | None:
     try:
-        with attempt.leased():
+        with attempt.lease.kept():
             work(attempt)
     except BaseException as error:
         with suppress(ClaimLostError), transaction() as db:

@@ -6,6 +6,7 @@ from typing import Any
 from celery.beat import Scheduler
 
 from storage.database import Leadership, Lock
+from tasks import schedule
 from tasks.sweep import sweep
 
 log = logging.getLogger(__name__)
@@ -17,6 +18,9 @@ class SoleScheduler(Scheduler):
     """Two beats would send everything twice, so all but one stand by."""
 
     _leadership = Leadership(Lock.BEAT)
+
+    def setup_schedule(self) -> None:
+        self.merge_inplace(schedule.entries())
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
         if not self._leadership.is_held():

@@ -1,7 +1,8 @@
 """Sending messages. Each leaves only after the transaction that marked its stage as sent."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from itertools import groupby
 
 from celery import Signature, chain, group
@@ -9,10 +10,10 @@ from kombu.exceptions import OperationalError
 
 from schemas.pipeline import Queue, Stage, Step
 from schemas.settings import settings
-from storage import admission
+from storage import admission, trainings
 from storage.database import transaction
 from tasks.app import app
-from tasks.pipeline import PIPELINE, PUBLISH
+from tasks.pipeline import PIPELINE, PUBLISH, TRAIN
 
 log = logging.getLogger(__name__)
 
@@ -35,11 +36,9 @@ def canvas(trailer_id: int, names: Collection[str]) -> Signature:
 
 
 def send(routes: admission.Routes) -> None:
-    try:
+    with _unless_redis_is_away():
         for trailer_id, names in routes.items():
             canvas(trailer_id, names).apply_async()
-    except OperationalError:
-        log.warning("Redis does not answer. The sweeper will send the waiting work later.")
 
 
 def admit() -> None:
@@ -55,7 +54,23 @@ def resend_lost() -> None:
         empty = [queue for queue in Queue if not declare(queue.value).message_count]
     with transaction() as db:
         routes = admission.resend_lost(db, empty)
+        is_training_due = Queue.TRAIN in empty and trainings.can_start(db)
     send(routes)
+    if is_training_due:
+        start_training()
+
+
+def start_training() -> None:
+    with _unless_redis_is_away():
+        app.signature(TRAIN, queue=Queue.TRAIN.value).apply_async()
+
+
+@contextmanager
+def _unless_redis_is_away() -> Iterator[None]:
+    try:
+        yield
+    except OperationalError:
+        log.warning("Redis does not answer. The sweeper will send the waiting work later.")
 
 
 def _message(stage: Stage, trailer_id: int) -> Signature:

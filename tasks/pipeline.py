@@ -27,3 +27,6 @@ PIPELINE = (
     *(Stage(name, Step.ANALYSE, queue) for name, (queue, _) in ANALYSERS.items()),
     PUBLISH,
 )
+
+# The tasks of the train queue.
+TRAIN, TRAIN_IF_CHANGED, REFRESH = "train", "train-if-changed", "refresh-vectors"

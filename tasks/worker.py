@@ -21,8 +21,9 @@ from workers.cores import usable_cores
 
 log = logging.getLogger(__name__)
 
-_STAGE_MODULES = ("fetch", "decode", "analyse", "publish")
+_TASK_MODULES = ("stages.fetch", "stages.decode", "stages.analyse", "stages.publish", "train")
 _DOWNLOADS_AT_ONCE = 4
+_TRAINING_NICENESS = 5  # trailers come first
 _MOST_CPU_PROCESSES = 8  # each decodes on several threads
 
 
@@ -31,8 +32,11 @@ def run(queues: Sequence[Queue], concurrency: int | None = None) -> None:
     with transaction() as db:
         recorded = analysers.recorded(db)
     modelled = analysers.prepare_for(queues, recorded)
-    for module in _STAGE_MODULES:
-        importlib.import_module(f"tasks.stages.{module}")
+    for module in _TASK_MODULES:
+        importlib.import_module(f"tasks.{module}")
+    if set(queues) == {Queue.TRAIN}:
+        os.nice(_TRAINING_NICENESS)
+        app.conf.worker_max_tasks_per_child = 1  # gives torch's memory back, on the GPU too
 
     @signals.worker_process_init.connect(weak=False)
     def start_child(**_: object) -> None:
@@ -68,4 +72,4 @@ def _processes_for(queues: Sequence[Queue]) -> int:
     if Queue.CPU in queues:
         # At least two, so that a long decode does not hold up every other trailer.
         return min(max(usable_cores(), 2), _MOST_CPU_PROCESSES)
-    return _DOWNLOADS_AT_ONCE
+    return _DOWNLOADS_AT_ONCE if Queue.INGEST in queues else 1

@@ -12,7 +12,7 @@ from sqlalchemy import text
 from benchmarks.installation import running
 from matinee.stack import lifecycle
 from schemas.settings import settings
-from storage import bucket
+from storage import bucket, models
 from storage.database import transaction
 from storage.migrations import migrate
 from tests.media import panning, write_video
@@ -57,7 +57,11 @@ def servers():
 @pytest.fixture
 def empty_servers(servers):
     with transaction() as db:
-        db.execute(text("TRUNCATE films, identities, cleanups CASCADE"))
+        db.execute(text("TRUNCATE films, identities, cleanups, viewings, trainings CASCADE"))
+        db.execute(text("DELETE FROM installation; INSERT INTO installation DEFAULT VALUES"))
+        for model in models.every(db):
+            db.execute(text(f"DROP TABLE vectors_{model.version}"))
+        db.execute(text("DELETE FROM models; DELETE FROM editions"))
     bucket.delete(bucket.keys(""))
 
 

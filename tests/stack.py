@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from dotenv import dotenv_values
 from minio import Minio
-from sqlalchemy import NullPool, create_engine, text
+from sqlalchemy import text
 
 from matinee.stack.home import Endpoints
 
@@ -26,8 +26,7 @@ def addresses(matinee):
 
 
 def sql(matinee, statement, **parameters):
-    url = addresses(matinee)["MATINEE_DATABASE_URL"].replace("://", "+psycopg2://")
-    with create_engine(url, poolclass=NullPool).begin() as db:
+    with matinee.transaction() as db:
         result = db.execute(text(statement), parameters)
         return result.all() if result.returns_rows else None
 

@@ -22,7 +22,7 @@ def from_bytes(data: bytes) -> Arrays:
         return dict(stored)
 
 
-def unit(vector: Array) -> Array:
-    """The same direction at length 1. Zero stays zero."""
-    length = np.linalg.norm(vector)
-    return vector / length if length else vector
+def unit(vectors: Array) -> Array:
+    """The same direction at length 1, for one vector or each row. Zero stays zero."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / (lengths + (lengths == 0)))

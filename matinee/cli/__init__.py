@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from matinee.cli import catalogue, intake, stack
+from matinee.cli import catalogue, intake, learning, stack
 from schemas.errors import MatineeError
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (stack.app, intake.app, catalogue.app):
+for commands in (stack.app, intake.app, catalogue.app, learning.app):
     app.add_typer(commands)
 
 

@@ -9,7 +9,7 @@ import typer
 
 from matinee.cli.options import Json, OptionalIds, Wait
 from schemas.pipeline import Priority
-from tasks.pipeline import ANALYSERS
+from tasks.pipeline import ANALYSERS, PIPELINE
 
 if TYPE_CHECKING:
     from matinee.service.adding import Outcome, Terms
@@ -97,10 +97,9 @@ def exit_if_failed(records: Sequence[Trailer]) -> None:
 def _follow(outcomes: Sequence[Outcome], *, wait: bool) -> list[Trailer]:
     from matinee.cli import terminal
     from matinee.service import browsing, status, waiting
-    from tasks import broker
 
     if ids := {outcome for outcome in outcomes if isinstance(outcome, int)}:
-        for warning in status.unattended(broker.worker_counts()):
+        for warning in status.unattended({stage.queue for stage in PIPELINE}):
             terminal.complain(warning)
         if wait:
             terminal.progress("Analysing", len(ids), waiting.follow(ids), keep=True)

@@ -120,8 +120,9 @@ def worker(
 @app.command(rich_help_panel=_PANEL)
 def beat() -> None:
     """Run the schedule and the sweeper. Further beats stand by."""
-    from tasks import broker
+    from tasks import broker, schedule
     from tasks.app import app
 
     broker.ping()
+    schedule.entries()
     app.start(["--quiet", "beat"])

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from typing import TypeVar
 
 from pydantic_core import to_json
@@ -54,3 +55,17 @@ def progress(label: str, total: int, completions: Iterable[float], *, keep: bool
         task = bar.add_task(label, total=total)
         for completed in completions:
             bar.update(task, completed=completed)
+
+
+def steps(updates: Iterable[tuple[str, float]]) -> None:
+    """Draw a bar with the current step's name, or where there is no terminal, name each step."""
+    from rich.progress import Progress, TimeElapsedColumn
+
+    columns = *Progress.get_default_columns()[:3], TimeElapsedColumn()
+    with Progress(*columns, console=_err, transient=True, disable=not _err.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+        for step, shares in groupby(updates, key=lambda update: update[0]):
+            if not _err.is_terminal:
+                say(step)
+            for _, share in shares:
+                bar.update(task, description=f"{step:<40}", completed=share)

@@ -1,15 +1,15 @@
 """How results look to a person."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-from rich import box
 from rich.console import Group, RenderableType
-from rich.table import Column, Table
 from rich.text import Text
 
+from matinee.cli.layout import facts, table
 from matinee.cli.terminal import text
-from schemas.findings import Colour, Kind, Label, Motion, Shot
-from schemas.pipeline import TrailerState
+from schemas.findings import Colour, Genre, Kind, Label, Motion, Shot
+from schemas.learning import Training, TrainingState
+from schemas.pipeline import Queue, TrailerState
 from schemas.records import Match, Status, Trailer, TrailerDetails
 
 _STATE_STYLES = {"queued": "dim", "running": "yellow", "done": "green", "failed": "red"}
@@ -29,14 +29,14 @@ def trailers(records: Sequence[Trailer]) -> RenderableType:
         )
         for each in records
     ]
-    return _table(["ID", "Film", "Title", "State", "Genres, or the problem"], rows)
+    return table(["ID", "Film", "Title", "State", "Genres, or the problem"], rows)
 
 
 def matches(found: Sequence[Match]) -> RenderableType:
     if not found:
         return "There is no other film of this kind to compare it with yet."
     rows = [(each.id, each.external_id, each.title, f"{each.score:.2f}") for each in found]
-    return _table(["ID", "Film", "Title", "Score"], rows)
+    return table(["ID", "Film", "Title", "Score"], rows)
 
 
 def summary(trailer: TrailerDetails, alike: Sequence[Match] = ()) -> RenderableType:
@@ -47,7 +47,7 @@ def summary(trailer: TrailerDetails, alike: Sequence[Match] = ()) -> RenderableT
     )
     objects = ", ".join(f"{each.label} {each.share:.0%}" for each in trailer.objects[:6])
     stages = ", ".join(f"{stage.name} {stage.state}" for stage in trailer.stages)
-    facts = {
+    lines = {
         "State": _state(trailer.state),
         "Problem": trailer.error or next((s.error for s in trailer.stages if s.error), None),
         "Stages": None if trailer.state.is_final else stages,
@@ -58,7 +58,7 @@ def summary(trailer: TrailerDetails, alike: Sequence[Match] = ()) -> RenderableT
         "Synopsis": trailer.synopsis,
         "Picture": trailer.width and f"{trailer.width}x{trailer.height}, {length}",
         "Shots": pace,
-        "Looks like": _scored(trailer.predicted_genres[:3]),
+        "Looks like": _scored(_likely(trailer.predicted_genres, 3)),
         "Actions": _scored(trailer.actions[:3]),
         "Objects": objects,
         "Palette": trailer.colour and _palette(trailer.colour),
@@ -66,31 +66,38 @@ def summary(trailer: TrailerDetails, alike: Sequence[Match] = ()) -> RenderableT
         "Camera": _camera(trailer.motion),
         "Most alike": ", ".join(f"{each.title} ({each.score:.2f})" for each in alike),
     }
-    return Group(text(f"{trailer.id}  {trailer.title}", "bold"), _facts(facts), "")
+    return Group(text(f"{trailer.id}  {trailer.title}", "bold"), facts(lines), "")
 
 
 def details(trailer: TrailerDetails) -> RenderableType:
     rows = [(number, *_shot(shot)) for number, shot in enumerate(trailer.shots, 1)]
     headers = ["Shot", "Start", "End", "Opens with", "Action", "Objects", "Camera"]
-    return Group(summary(trailer), *([_table(headers, rows)] if rows else []))
+    return Group(summary(trailer), *([table(headers, rows)] if rows else []))
 
 
 def status(now: Status) -> RenderableType:
-    facts = {
+    lines = {
         "Trailers": ", ".join(f"{count} {state}" for state, count in now.trailers.items()),
         "Detector": now.detector,
-        "Model": f"version {now.model}",
+        "Model": f"version {now.model}{', pinned' if now.pinned else ''}",
+        "Training": now.training and _training(now.training),
         "Processes": ", ".join(f"{each.name} {each.pid}" for each in now.processes),
     }
-    rows = [(queue, waiting, now.workers[queue]) for queue, waiting in now.queues.items()]
-    queues = _table(["Queue", "Waiting", "Workers"], rows[::-1])
+    rows = [(queue, now.queues[queue], now.workers[queue]) for queue in reversed(Queue)]
+    queues = table(["Queue", "Waiting", "Workers"], rows)
     warnings = [text(warning, "yellow") for warning in now.warnings]
-    return Group(addresses(now), _facts(facts), "", queues, *warnings)
+    return Group(addresses(now), facts(lines), "", queues, *warnings)
 
 
 def addresses(now: Status) -> RenderableType:
     flower = now.urls.flower and f"{now.urls.flower}  ({now.flower_login})"
-    return _facts({"Flower": flower, **now.servers})
+    return facts({"Flower": flower, **now.servers})
+
+
+def _training(run: Training) -> str | None:
+    if run.state is TrainingState.RUNNING:
+        return f"{run.progress:.0%}, {run.step or 'Starting'}"
+    return run.reason if run.state is TrainingState.DONE else run.state
 
 
 def _shot(shot: Shot) -> tuple[object, ...]:
@@ -101,8 +108,12 @@ def _shot(shot: Shot) -> tuple[object, ...]:
 
 
 def _genres(trailer: Trailer) -> Text:
-    guessed = ", ".join(f"{each.label}?" for each in trailer.predicted_genres[:2])
+    guessed = ", ".join(f"{each.label}?" for each in _likely(trailer.predicted_genres, 2))
     return text(", ".join(trailer.genres)) or text(guessed, "dim")
+
+
+def _likely(genres: list[Genre], otherwise: int) -> list[Genre]:
+    return [each for each in genres if each.likely] or genres[:otherwise]
 
 
 def _state(state: TrailerState) -> Text:
@@ -133,23 +144,3 @@ def _camera(motion: Motion | None) -> str | None:
     if motion.camera < _STEADY:
         return "steady"
     return move if speed > motion.camera / 2 else "moves about"
-
-
-def _cell(value: object) -> Text:
-    return value if isinstance(value, Text) else text(value)
-
-
-def _table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
-    columns = (Column(header, overflow="fold") for header in headers)
-    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for row in rows:
-        table.add_row(*map(_cell, row))
-    return table
-
-
-def _facts(facts: Mapping[str, object]) -> Table:
-    table = Table.grid(Column(style="dim", min_width=11), Column(overflow="fold"), padding=(0, 1))
-    for name, value in facts.items():
-        if value:
-            table.add_row(name, _cell(value))
-    return table

@@ -10,10 +10,10 @@ from sqlalchemy import Connection
 
 from schemas.errors import BadInputError
 from schemas.pipeline import Folder, Priority, TrailerState
-from schemas.records import Entry, Refusal
+from schemas.records import Entry, Film, Refusal
 from storage import bucket, catalogue, cleanup, identities, plans, trailers
 from storage.database import Lock, lock, transaction
-from tasks import dispatch
+from tasks import dispatch, serving
 from tasks.pipeline import PIPELINE
 
 # Work starts after each batch, and a file takes far longer to hand in than a link.
@@ -32,12 +32,16 @@ class Terms:
 
 def add(items: Iterable[Entry | Refusal], terms: Terms) -> Iterator[Outcome]:
     """An outcome for each item, in order."""
+    describes_films = False
     for kind, alike in groupby(items, key=lambda item: type(getattr(item, "location", None))):
         while batch := list(islice(alike, _BATCH_OF_LINKS if kind is str else _BATCH_OF_FILES)):
             yield from (item for item in batch if isinstance(item, Refusal))
             if entries := [item for item in batch if isinstance(item, Entry)]:
                 yield from _add_batch(entries, terms)
                 dispatch.admit()
+                describes_films |= any(entry.film != Film() for entry in entries)
+    if describes_films:
+        serving.refresh()
 
 
 def _add_batch(entries: Sequence[Entry], terms: Terms) -> list[Outcome]:

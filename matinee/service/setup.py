@@ -6,10 +6,10 @@ from pathlib import Path
 from schemas.pipeline import Queue
 from schemas.records import Detector
 from schemas.settings import settings
-from storage import bucket, installation, models
+from storage import bucket, installation, models, pointer
 from storage.database import transaction
 from storage.migrations import migrate
-from tasks import analysers
+from tasks import analysers, serving
 
 Announce = Callable[[str], None]
 
@@ -38,8 +38,8 @@ def want_current_edition() -> dict[str, str]:
         model = models.untrained(db, analysers.edition(analysers.recorded(db)))
     # Apart: the above may lock the trailers, which `publish` locks after the pointer.
     with transaction() as db:
-        models.want(db, model)
-        models.swap_if_complete(db)
+        pointer.want(db, model)
+    serving.follow_edition()
     return model.analyser_versions
 
 

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Collection, Iterator
 
-from storage import catalogue, models
+from storage import catalogue
 from storage.database import transaction
+from tasks import serving
 
 _SHORTEST_PAUSE = 0.1
 _PAUSE_PER_LOOK = 20  # times as long as a look takes, so that watching does not slow the work
@@ -23,5 +24,4 @@ def follow(ids: Collection[int]) -> Iterator[float]:
         yield len(ids) - len(pending) + sum(shares.values())
         if shares:
             time.sleep(max(_SHORTEST_PAUSE, min(_PAUSE_PER_LOOK * (time.monotonic() - began), 2)))
-    with transaction() as db:
-        models.swap_if_complete(db)  # now, so that the next command already sees it
+    serving.follow_edition()  # now, so that the next command already sees it

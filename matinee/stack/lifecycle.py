@@ -21,7 +21,7 @@ from schemas.pipeline import Queue
 from schemas.settings import Settings, environment_settings, settings
 from storage import bucket
 from storage.database import transaction
-from tasks import broker
+from tasks import broker, schedule
 
 _SERVERS, _CLIENTS = "servers", "clients"
 _START_SECONDS = 180
@@ -30,6 +30,7 @@ _START_SECONDS = 180
 def up(announce: Announce) -> bool:
     """Start what is not running and wait until it is ready. False if it was all up already."""
     with servers_up(announce) as (supervisor, is_new):
+        schedule.entries()  # a bad setting is explained here, and not only in beat's log
         setup.install(announce)
         setup.prepare_models(list(Queue), announce)
         announce("Starting the workers, beat and Flower")

@@ -14,7 +14,7 @@ def analyse(attempt: Attempt) -> None:
     analysers.prepare(analyser)
 
     def load_part(number: int) -> bytes:
-        attempt.check()
+        attempt.lease.check()
         return features.load_pack_part(decoded.folder, name, number)
 
     features.save(attempt.folder, analyser.analyse(read_pack(load_part)))

@@ -23,7 +23,7 @@ def decode_once(attempt: Attempt) -> None:
     packs = {name: PackWriter(partial(features.save_pack_part, folder, name)) for name in consumers}
 
     def save(span: Span) -> None:
-        attempt.check()
+        attempt.lease.check()
         if span.opens_shot:
             bucket.put(features.keyframe_key(folder, span.shot), decode.keyframe(span))
         for name, analyser in consumers.items():

@@ -15,7 +15,7 @@ def fetch(attempt: Attempt) -> None:
         order = trailers.order_of(db, attempt.trailer_id)
     with scratch.folder() as work:
         allow_hosts = [*settings().allow_hosts, *order.allow_hosts]
-        got = download(order.link, work, allow_hosts, attempt.check)
+        got = download(order.link, work, allow_hosts, attempt.lease.check)
         check_is_picture(got.file)  # or links that give the same error page would be merged
         digests = [identities.of_content(got.file)]
         if got.site_id:

@@ -23,7 +23,7 @@ def family(matinee):
 
 def test_status_names_everything_that_runs(matinee):
     status = matinee.json("status")
-    queues = {"ingest", "cpu", "gpu-detect", "gpu-action"}
+    queues = {"ingest", "cpu", "gpu-detect", "gpu-action", "train"}
     names = {"postgres", "redis", "minio", "beat", "flower", *(f"worker-{q}" for q in queues)}
     assert {each["name"] for each in status["processes"]} == names
     assert all(psutil.pid_exists(each["pid"]) for each in status["processes"])

@@ -29,6 +29,9 @@ def test_the_migrations_build_the_declared_schema(servers):
         "UPDATE stages SET state = 'done'",
         "UPDATE stages SET state = 'finished'",
         "UPDATE trailers SET state = 'failed'",
+        "UPDATE films SET split = 'test'",
+        "INSERT INTO viewings (film, viewer, rating) VALUES ('6', 'a', 4.5)",
+        "INSERT INTO marks SELECT id, id, true FROM films",
         "INSERT INTO installation (id) VALUES (false)",
     ],
 )

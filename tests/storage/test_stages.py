@@ -57,7 +57,8 @@ def test_a_worker_that_outlives_its_lease_cannot_commit(new_trailer):
     pass_time(60)
     successor = claim_fetch(trailer_id)
 
-    assert not do(stages.renew, frozen)
+    with pytest.raises(ClaimLostError):
+        do(stages.renew, frozen)
     with pytest.raises(ClaimLostError):
         do(stages.finish, frozen)
     assert do(stages.finish, successor) == Step.DECODE
@@ -70,7 +71,8 @@ def test_a_renewed_lease_does_not_expire(new_trailer):
     for _ in range(3):
         pass_time(20)
         do(stages.expire_leases)
-        assert do(stages.renew, claim)
+        do(stages.renew, claim)
+    assert states(trailer_id)["fetch"] == "running"
 
 
 def test_a_file_that_keeps_killing_its_worker_fails_after_three_tries(new_trailer):

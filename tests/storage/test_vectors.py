@@ -1,32 +1,24 @@
-from uuid import uuid4
-
 import pytest
 
-from schemas.findings import Analysis, Kind
-from storage import analyses, models, trailers, vectors
-from tests.storage.driving import do
+from schemas.findings import Kind
+from storage import models, pointer, trailers, vectors
+from storage.vectors import Encoding
+from tests.storage.driving import do, record
 
 
-def new_model():
-    return do(models.untrained, {"objects": uuid4().hex})
-
-
-def publish(trailer_id, model, vector, kind=Kind.VIDEO):
+def publish(trailer_id, model, vector, kind=Kind.VIDEO, genre_scores=None):
     do(trailers.set_kind, trailer_id, kind)
-    do(analyses.save, trailer_id, model.edition_id, Analysis(), b"", {})
-    do(vectors.save, trailer_id, model.version, vector, vector)
+    row = Encoding(
+        trailer_id=trailer_id, stamp=0, query=vector, item=vector, genre_scores=genre_scores
+    )
+    do(vectors.save, model.version, [row])
     return trailer_id
-
-
-def swap(model):
-    do(models.want, model)
-    do(models.swap_if_complete)
 
 
 @pytest.fixture
 def served(empty_servers):
-    model = new_model()
-    swap(model)
+    model = do(models.untrained, {"objects": "1"})
+    do(pointer.want, model)
     return model
 
 
@@ -50,14 +42,16 @@ def test_videos_and_stills_are_kept_apart_unless_asked(new_trailer, served):
     assert [each.id for each in do(vectors.similar, video, 10, any_kind=True)] == [still]
 
 
-def test_a_new_edition_is_served_only_when_every_trailer_has_it(new_trailer, served):
-    first, second = (publish(new_trailer(), served, [1, 0]) for _ in range(2))
-    successor = new_model()
-    publish(first, successor, [0, 0, 1])
-    swap(successor)
-    assert do(models.lacking) == 1
-    assert [(m.model, m.score) for m in do(vectors.similar, first, 1)] == [(served.version, 1)]
+def test_a_trained_model_curves_its_scores_and_names_its_genres(new_trailer, served):
+    thresholds = {"Noir": 0.2, "Wuxia": 0.7}
+    trained = do(models.create, served.edition_id, "folder/", (2, -1), thresholds)
+    do(pointer.move, trained, pin=False)
+    asked = publish(new_trailer(), trained, [1, 0], genre_scores=[0.25, 0.5])
+    for vector in ([0.5, 0], [3000, 0], [-3000, 0], [1, 0]):
+        publish(new_trailer(), trained, vector)
 
-    publish(second, successor, [0, 1, 0])
-    do(models.swap_if_complete)
-    assert [(m.model, m.score) for m in do(vectors.similar, first, 1)] == [(successor.version, 0)]
+    assert [each.score for each in do(vectors.similar, asked, 9)] == [1, 0.7311, 0.5, 0]
+    assert [each.model_dump() for each in record(asked).predicted_genres] == [
+        {"label": "Wuxia", "score": 0.5, "likely": False},
+        {"label": "Noir", "score": 0.25, "likely": True},
+    ]

@@ -14,6 +14,8 @@ from workers.video.picture import Picture, Region
 from workers.video.resizing import resize_smoothly
 from workers.video.spans import Span
 
+LONGEST_SEQUENCE = 32
+
 _LABELS_SHOWN = 5
 # X-CLIP takes some scenes for cards, so unless it is sure, the background has to be plain too.
 _SURE_CARD, _LIKELY_CARD = 0.95, 0.6
@@ -46,7 +48,7 @@ class ActionAnalyser(Analyser):
             sums.add(clip, **vars(reading), plain=_plain_share(clip.pixels))
         means = sums.means()
         return means | {
-            "vector": np.array([unit(vector) for vector in means["vector"]]),
+            "vector": unit(means["vector"]),
             "action_labels": np.array(xclip.actions),
             "genre_labels": np.array(xclip.genres),
         }
@@ -76,13 +78,21 @@ class ActionAnalyser(Analyser):
                 "labels": block(np.sqrt(actions), _ACTION_WEIGHT),
                 "vector": block(vector, _VECTOR_WEIGHT),
             },
+            extras={"shots": _sequence(features["vector"], shots), "prompts": genres},
         )
+
+
+def _sequence(vectors: Array, shots: Shots) -> Array:
+    """Each shot's vector and length. Of many, an even spread, which bounds a training's memory."""
+    counted = np.column_stack([vectors, np.diff(shots.edges)])[shots.weights > 0]
+    kept = np.linspace(0, len(counted) - 1, min(len(counted), LONGEST_SEQUENCE)).round().astype(int)
+    return np.asarray(counted[kept], np.float16)
 
 
 def clip_of(span: Span, frame_price: float) -> Sample:
     """Eight frames spread over the span. One that barely differs from another is replaced by it."""
     pictures = span.spread(CLIP_FRAMES)
-    region = _middle_square(pictures[0], span.region)
+    region = middle_square(pictures[0], span.region)
     shown = [pictures[index] for index in _stand_ins(pictures, region, frame_price)]
     distinct = {picture.time: picture for picture in shown}
     pixels = np.stack(
@@ -98,7 +108,7 @@ def _plain_share(frames: Array) -> Array:
     return np.asarray(np.mean(distances < _PLAIN_LEVELS))
 
 
-def _middle_square(picture: Picture, region: Region) -> Region:
+def middle_square(picture: Picture, region: Region) -> Region:
     half_x, half_y = (min(picture.extent(region)) / side / 2 for side in picture.size)
     return Region(0.5 - half_x, 0.5 - half_y, 0.5 + half_x, 0.5 + half_y)
 

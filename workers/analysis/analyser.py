@@ -40,6 +40,7 @@ class Findings:
     trailer: dict[str, object]
     shots: list[dict[str, object]]
     blocks: Arrays = field(default_factory=dict)
+    extras: Arrays = field(default_factory=dict)  # for trained models only
 
 
 class Analyser(ABC):

@@ -1,4 +1,4 @@
-"""Colour: histograms, a palette, brightness, contrast and saturation."""
+"""Colour: histograms, a palette, brightness, contrast and saturation; and the picture's shape."""
 
 from collections.abc import Iterable, Iterator
 
@@ -21,7 +21,7 @@ _WEIGHT = 0.12
 
 
 class ColourAnalyser(Analyser):
-    revision = 1
+    revision = 2
 
     def sample(self, span: Span) -> Iterator[Sample]:
         return frames_of(span, _PER_SECOND, _SIDE)
@@ -42,6 +42,8 @@ class ColourAnalyser(Analyser):
             trailer={"colour": _colour(*pooled)},
             shots=[{"colour": _colour(*shot)} for shot in zip(*rows, strict=True)],
             blocks={"histogram": block(np.sqrt(shares), _WEIGHT)},
+            # Academy, widescreen or scope says much about when a film was made, and for whom.
+            extras={"shape": shots.weights @ features["shape"]},
         )
 
 
@@ -62,6 +64,7 @@ def _measure(rgb: Array) -> Arrays:
         "histogram": np.array(histogram) / pixel_count,
         "cube": np.bincount(cells, minlength=_CUBE_BINS**3) / pixel_count,
         "cube_colours": np.array(cube_colours).T / pixel_count,  # each cell's mean, times its share
+        "shape": np.array(rgb.shape[1] / rgb.shape[0]),
         "tone": np.array([brightness.item() / 255, contrast.item() / 127.5, saturation]),
     }
 

@@ -15,7 +15,8 @@ def summarise(
     analysers: Mapping[str, Analyser],
     features: Mapping[str, Arrays],
     keyframe_of: Callable[[int], str],
-) -> tuple[Analysis, Arrays]:
+) -> tuple[Analysis, Arrays, Arrays]:
+    """The report, the blocks and the extras."""
     edges, black = timeline.edges, np.array(timeline.is_black)
     cards = np.any([each.cards(features[n], len(black)) for n, each in analysers.items()], axis=0)
     shots = Shots(edges, _weights(np.diff(edges), black, cards))
@@ -33,13 +34,15 @@ def summarise(
     width, height = timeline.size
     report = {"duration": timeline.duration, "width": width, "height": height, "shots": by_shot}
     blocks: Arrays = {}
+    extras: Arrays = {}
     for name, analyser in analysers.items():
         findings = analyser.describe(features[name], shots)
         report |= findings.trailer
         for fields, more in zip(by_shot, findings.shots, strict=True):
             fields |= more
         blocks |= {f"{name}.{part}": values for part, values in findings.blocks.items()}
-    return Analysis.model_validate(report), blocks
+        extras |= {f"{name}.{part}": values for part, values in findings.extras.items()}
+    return Analysis.model_validate(report), blocks, extras
 
 
 def _weights(lengths: Array, black: Array, cards: Array) -> Array:

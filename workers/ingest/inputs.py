@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 
 from schemas.errors import BadInputError
@@ -16,7 +17,6 @@ _WORKBOOKS = {".xlsx", ".xls", ".ods", ".numbers"}
 _VIDEOS = ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .ts .mts .m2ts .wmv .flv .ogv .mxf .3gp .vob"
 _IMAGES = ".jpg .jpeg .png .webp .avif .gif .bmp .tif .tiff"
 _MEDIA = {*_VIDEOS.split(), *_IMAGES.split()}
-_READ_AT_MOST = MAX_MEGABYTES * 10**6 + 1
 
 
 def expand(arguments: Iterable[str], column: str | None = None) -> Iterator[Entry | Refusal]:
@@ -30,18 +30,29 @@ def expand(arguments: Iterable[str], column: str | None = None) -> Iterator[Entr
             yield Refusal(source=without_secrets(argument), reason=str(error))
 
 
+def read_table(argument: str, max_megabytes: int) -> tuple[bytes, str]:
+    """The bytes of a file or of standard input, and what to call it."""
+    if Path(argument).suffix.lower() in _WORKBOOKS:
+        raise BadInputError("Save this workbook as CSV, and use that.")
+    try:
+        with nullcontext(sys.stdin.buffer) if argument == "-" else open(argument, "rb") as file:
+            data = file.read(max_megabytes * 10**6 + 1)
+    except OSError as error:
+        raise BadInputError(f"{argument} cannot be read: {error.strerror}.") from error
+    if len(data) > max_megabytes * 10**6:
+        raise BadInputError(f"The file is larger than {max_megabytes} MB. Split it up.")
+    return data, "standard input" if argument == "-" else argument
+
+
 def _expand(argument: str, column: str | None) -> Iterable[Entry | Refusal]:
     if argument == "-":
-        return read_list(sys.stdin.buffer.read(_READ_AT_MOST), "standard input", Path.cwd(), column)
+        return read_list(*read_table(argument, MAX_MEGABYTES), Path.cwd(), column)
     if os.path.isdir(argument):
         return _folder(Path(argument).absolute())
     location = locate(argument, Path.cwd())
-    if isinstance(location, Path):
-        if location.suffix.lower() in _WORKBOOKS:
-            raise BadInputError("Save this workbook as CSV, and add that.")
-        if location.suffix.lower() in _LISTS:
-            with location.open("rb") as file:
-                return read_list(file.read(_READ_AT_MOST), argument, location.parent, column)
+    if isinstance(location, Path) and location.suffix.lower() in _LISTS | _WORKBOOKS:
+        data, _ = read_table(str(location), MAX_MEGABYTES)
+        return read_list(data, argument, location.parent, column)
     return [Entry(location=location)]
 
 

@@ -1,29 +1,21 @@
 """Reading a team's list: a table with a column of links or files, or just one of them a line."""
 
-import csv
-import io
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
-
-from bs4.dammit import UnicodeDammit
 
 from schemas.errors import BadInputError
 from schemas.links import is_link
 from schemas.records import Entry, Film, Refusal
+from workers.ingest import tables
 from workers.ingest.locations import locate
+from workers.ingest.tables import DELIMITERS, Row, plain, top_rows
 
 MAX_MEGABYTES = 200
 
-_DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 20  # rows; a title or notes may stand above it
 _YEARS = range(1870, 2201)
-_NOTHING = {"", "n/a", "#n/a", "nan", "null", "\\n", "-", "(no genres listed)"}
 
-# What each field's column may be called, the likeliest first, without case, spaces or accents.
 _NAMES = {
     "id": "externalid id filmid movieid titleid imdbid tmdbid",
     "title": "title trailertitle filmtitle movietitle name film movie tmdbtitle",
@@ -35,8 +27,6 @@ _LOCATION = re.compile(
     r"(trailer|video|youtube)*(urls?|links?|file|filename|filepath|path|source|youtube(key|id))"
     r"|trailer|video|still|image"
 )
-
-Row = list[str]
 
 
 @dataclass(frozen=True)
@@ -51,9 +41,9 @@ def read_list(
     data: bytes, name: str, folder: Path, column: str | None = None
 ) -> Iterator[Entry | Refusal]:
     """Relative paths start at `folder`. A bad row is refused by its number, and the rest go on."""
-    text = _decoded(data)
+    text = tables.decoded(data)
     layout = _find_header(text, column) or _guess_layout(text, name, column)
-    rows = list(enumerate(_rows(text, layout.delimiter), 1))[layout.header_row :]
+    rows = list(enumerate(tables.rows(text, layout.delimiter), 1))[layout.header_row :]
     columns = _columns(layout, [row for _, row in rows if isinstance(row, list)])
     for number, row in rows:
         try:
@@ -65,52 +55,18 @@ def read_list(
             yield Refusal(source=f"{name}, row {number}", reason=str(error))
 
 
-def _decoded(data: bytes) -> str:
-    if len(data) > MAX_MEGABYTES * 10**6:
-        raise BadInputError(f"The list is larger than {MAX_MEGABYTES} MB. Split it up.")
-    return UnicodeDammit(data or b"\n", user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-
-
-def _rows(text: str, delimiter: str | None) -> Iterator[Row | BadInputError]:
-    lines = io.StringIO(text, newline=None)
-    if delimiter is None:
-        yield from ([] if line[0] == "#" else [line.strip().strip('"')] for line in lines)
-        return
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    while True:
-        first = reader.line_num + 1
-        try:
-            yield [cell.strip() for cell in next(reader)]
-        except StopIteration:
-            return
-        except csv.Error:
-            yield BadInputError(
-                f"A quotation mark is out of place, so lines {first} to {reader.line_num} "
-                "were not read. Quote the whole cell, and double the marks inside it."
-            )
-
-
-def _top_rows(text: str, delimiter: str) -> list[Row]:
-    rows = islice(_rows(text, delimiter), _HEADER_WITHIN)
-    return [row if isinstance(row, list) else [] for row in rows]
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
-
-
 def _is_location(name: str, column: str | None) -> bool:
-    return _plain(name) == _plain(column) if column else bool(_LOCATION.fullmatch(_plain(name)))
+    return plain(name) == plain(column) if column else bool(_LOCATION.fullmatch(plain(name)))
 
 
 def _known_names(row: Row) -> int:
-    return len(set(map(_plain, row)) & set(" ".join(_NAMES.values()).split()))
+    return len(set(map(plain, row)) & set(" ".join(_NAMES.values()).split()))
 
 
 def _find_header(text: str, column: str | None) -> _Layout | None:
     layouts = []
-    for delimiter in _DELIMITERS:
-        for number, row in enumerate(_top_rows(text, delimiter), 1):
+    for delimiter in DELIMITERS:
+        for number, row in enumerate(top_rows(text, delimiter), 1):
             if any(map(is_link, row)):
                 break
             if places := [place for place, name in enumerate(row) if _is_location(name, column)]:
@@ -122,9 +78,9 @@ def _guess_layout(text: str, name: str, column: str | None) -> _Layout:
     """No column is named as the trailer's, so go by where the links are."""
     if column:
         raise BadInputError(f"The list has no column named '{column}'.")
-    tables = {delimiter: _top_rows(text, delimiter) for delimiter in _DELIMITERS}
-    delimiter = max(tables, key=lambda each: sum(map(len, tables[each])))
-    table = tables[delimiter] or [[]]
+    tops = {delimiter: top_rows(text, delimiter) for delimiter in DELIMITERS}
+    delimiter = max(tops, key=lambda each: sum(map(len, tops[each])))
+    table = tops[delimiter] or [[]]
     places = sorted({place for row in table for place, cell in enumerate(row) if is_link(cell)})
     has_header = len(table[0]) > 1 and _known_names(table[0]) and not any(map(is_link, table[0]))
     if has_header and places:
@@ -151,31 +107,19 @@ def _columns(layout: _Layout, rows: list[Row]) -> dict[str, int]:
     if len(filled) > 1:
         names = " and ".join(f"'{layout.header[place]}'" for place in filled)
         raise BadInputError(f"Columns {names} could each hold the trailer. Choose with --column.")
-    columns = {"location": (filled or layout.places)[0]}
-    plain = [_plain(name) for name in layout.header]
-    for name, aliases in _NAMES.items():
-        if found := [plain.index(alias) for alias in aliases.split() if alias in plain]:
-            columns[name] = found[0]
-    return columns
+    return {"location": (filled or layout.places)[0]} | tables.named_columns(layout.header, _NAMES)
 
 
 def _entry(row: Row, header: Row, columns: dict[str, int], folder: Path) -> Entry:
-    if header and any(row[len(header) :]):
-        raise BadInputError("The row has more cells than the header. Put quotes around its text.")
-    cells = {
-        name: row[place]
-        for name, place in columns.items()
-        if place < len(row) and row[place].casefold() not in _NOTHING
-    }
+    cells = tables.cells(row, header, columns)
     if not (location := cells.get("location")):
         raise BadInputError("The row has no link or file.")
-    holds_keys = bool(header) and "youtube" in _plain(header[columns["location"]])
+    holds_keys = bool(header) and "youtube" in plain(header[columns["location"]])
     if holds_keys and re.fullmatch(r"[\w-]{11}", location):
         location = f"https://www.youtube.com/watch?v={location}"
     genres = [genre.strip(" '\"") for genre in re.split(r"[|,;\[\]]", cells.get("genres", ""))]
     film = Film(
-        # Spreadsheets and pandas turn whole numbers into decimals.
-        external_id=re.sub(r"^(\d+)\.0+$", r"\1", cells.get("id", "")) or None,
+        external_id=tables.identifier(cells.get("id", "")) or None,
         year=_year(cells["year"]) if "year" in cells else None,
         genres=list(dict.fromkeys(filter(None, genres))) or None,
         synopsis=cells.get("synopsis"),
@@ -184,7 +128,7 @@ def _entry(row: Row, header: Row, columns: dict[str, int], folder: Path) -> Entr
 
 
 def _year(cell: str) -> int | None:
-    if _plain(cell) in ("tba", "tbc", "tbd", "unknown", "comingsoon", "0"):
+    if plain(cell) in ("tba", "tbc", "tbd", "unknown", "comingsoon", "0"):
         return None
     found = re.search(r"(?<!\d)\d[,. '\u00a0\u202f]?\d{3}(?!\d)", cell)
     year = int(re.sub(r"\D", "", found[0])) if found else 0

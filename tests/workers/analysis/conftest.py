@@ -21,6 +21,6 @@ def analyse(tmp_path):
             name: each.analyse(sample for span in spans for sample in each.sample(span))
             for name, each in named.items()
         }
-        return summarise(timeline, named, features, str)
+        return summarise(timeline, named, features, str)[:2]
 
     return run

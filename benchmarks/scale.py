@@ -1,0 +1,77 @@
+"""How a whole first training grows with the catalogue, on made-up trailers of 32 shots.
+
+    python -m benchmarks.scale
+
+Each has genres and 20 viewings. The time runs from `matinee train` to the swap.
+"""
+
+import threading
+from contextlib import suppress
+from itertools import islice
+from time import perf_counter
+
+import psutil
+
+from benchmarks import generated, report
+from benchmarks.inputs import random_yolo
+from benchmarks.installation import Installation, running
+from benchmarks.stocking import stock
+from workers.analysis.actions import LONGEST_SEQUENCE
+
+SMALL, LARGE = 5023, 50_000
+MOST_SECONDS, MOST_GROWTH, MOST_GIGABYTES = 180, 12, 6
+
+_BATCH = 500
+
+
+def fill(matinee: Installation, count: int) -> None:
+    made, lines = generated.films(count, LONGEST_SEQUENCE), ["viewer,film id"]
+    for first in range(0, count, _BATCH):
+        batch = list(islice(made, _BATCH))
+        with matinee.transaction() as db:
+            stock(db, batch, first)
+        lines += [f"{fan},{n}" for n, film in enumerate(batch, first) for fan in film.fans]
+    matinee.run("viewings", "import", "-", stdin="\n".join(lines))
+
+
+def measure(count: int) -> tuple[float, float]:
+    """Seconds, and the most that the training's process held, in gigabytes."""
+    with running(detector=random_yolo()) as matinee:
+        fill(matinee, count)
+        pids = {each["name"]: each["pid"] for each in matinee.json("status")["processes"]}
+        worker, sizes, over = psutil.Process(pids["worker-train"]), [0], threading.Event()
+
+        def watch() -> None:
+            while not over.wait(0.2):
+                with suppress(psutil.NoSuchProcess):
+                    sizes.extend(child.memory_info().rss for child in worker.children())
+
+        threading.Thread(target=watch).start()
+        began = perf_counter()
+        try:
+            trained = matinee.json("train", "--wait")
+        finally:
+            over.set()
+        seconds = perf_counter() - began
+        back = perf_counter()
+        matinee.run("models", "promote", trained["version"])
+        promotion = perf_counter() - back
+    gigabytes = max(sizes) / 1e9
+    report.row(count, f"{seconds:.0f}", f"{gigabytes:.2f}", f"{promotion:.1f}", trained["promoted"])
+    return seconds, gigabytes
+
+
+def main() -> None:
+    report.header("Films", "Seconds", "Peak, GB", "`models promote`, seconds", "Promoted")
+    (small, _), (large, gigabytes) = measure(SMALL), measure(LARGE)
+    report.conclude(
+        {
+            f"{MOST_SECONDS} s for {SMALL} films": small < MOST_SECONDS,
+            f"{MOST_GROWTH} times as long for {LARGE}": large < MOST_GROWTH * small,
+            f"{MOST_GIGABYTES} GB": gigabytes < MOST_GIGABYTES,
+        }
+    )
+
+
+if __name__ == "__main__":
+    main()

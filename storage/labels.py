@@ -1,0 +1,69 @@
+"""What training is told about the catalogue, apart from features and viewings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, Text, cast, func, select, update
+
+from schemas.findings import Kind
+from schemas.learning import Split
+from storage.database import among
+from storage.tables import analyses, films, marks, trailers, viewings
+
+_VIEWINGS_GROWTH = 1.25  # a film's viewings count as changed each time that they grow this much
+
+
+@dataclass(frozen=True)
+class Labelled:
+    trailer_id: int
+    kind: Kind
+    film_id: int
+    name: str  # the same in any home that has the same data
+    split: Split | None
+    genres: list[str] | None
+
+
+def of_edition(db: Connection, edition_id: int) -> list[Labelled]:
+    name = func.coalesce(films.c.external_id, trailers.c.source)
+    rows = db.execute(
+        select(trailers.c.id, trailers.c.kind, films.c.id, name, films.c.split, films.c.genres)
+        .select_from(analyses.join(trailers).join(films))
+        .where(analyses.c.edition_id == edition_id)
+        .order_by(name, trailers.c.id)
+    )
+    return [Labelled(*row) for row in rows]
+
+
+def save_splits(db: Connection, splits: Mapping[int, Split]) -> None:
+    for split in Split:
+        chosen = (film_id for film_id, its in splits.items() if its == split)
+        db.execute(update(films).where(among(films.c.id, chosen)).values(split=split))
+
+
+def digests(db: Connection) -> set[int]:
+    """One for each published film that has labels. It changes when what is known of it does."""
+    seen = (
+        select(func.floor(func.ln(func.nullif(func.count(), 0)) / func.ln(_VIEWINGS_GROWTH)))
+        .where(viewings.c.film == films.c.external_id)
+        .scalar_subquery()
+    )
+    marked = (
+        select(func.sum(func.hashtextextended(cast(func.row(*marks.c), Text), 0)))
+        .where((marks.c.film_id == films.c.id) | (marks.c.other_id == films.c.id))
+        .scalar_subquery()
+    )
+    published = (
+        select(1).select_from(analyses.join(trailers)).where(trailers.c.film_id == films.c.id)
+    )
+    known = (
+        select(
+            *films.c["id", "genres", "year", "synopsis"], seen.label("seen"), marked.label("marked")
+        )
+        .where(published.exists())
+        .cte()
+        .prefix_with("MATERIALIZED")
+    )
+    query = select(func.hashtextextended(cast(func.row(*known.c), Text), 0)).where(
+        func.num_nonnulls(known.c.genres, known.c.seen, known.c.marked) > 0
+    )
+    return set(db.scalars(query))

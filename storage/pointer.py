@@ -1,0 +1,72 @@
+"""Which version is served, which was served before it, and which edition is aimed for."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, RowMapping, func, select, update
+
+from schemas.errors import NotSetUpError
+from storage import models
+from storage.models import Model
+from storage.tables import analyses, installation, trailers
+from storage.tables import models as model_rows
+
+
+@dataclass(frozen=True)
+class Pointer:
+    served: Model
+    wanted: Model  # the untrained model of the newest edition
+    previous_version: int | None
+    is_pinned: bool
+
+    @property
+    def is_behind(self) -> bool:
+        return self.served.edition_id != self.wanted.edition_id
+
+
+def read(db: Connection) -> Pointer | None:
+    """None until the installation is set up."""
+    return _pointer(db, db.execute(select(installation)).mappings().one())
+
+
+def hold(db: Connection, *, to_move: bool = False) -> Pointer:
+    """Keep the pointer still until the transaction ends. `to_move` also stops all publishing."""
+    query = select(installation).with_for_update(read=not to_move)
+    if (held := _pointer(db, db.execute(query).mappings().one())) is None:
+        raise NotSetUpError
+    return held
+
+
+def move(db: Connection, model: Model, *, pin: bool) -> None:
+    db.execute(
+        update(installation)
+        .where(installation.c.served_version != model.version)
+        .values(previous_version=installation.c.served_version, served_version=model.version)
+    )
+    set_pinned(db, is_pinned=pin)
+
+
+def set_pinned(db: Connection, *, is_pinned: bool) -> None:
+    db.execute(update(installation).values(is_pinned=is_pinned))
+
+
+def want(db: Connection, model: Model) -> None:
+    served = func.coalesce(installation.c.served_version, model.version)
+    db.execute(update(installation).values(wanted_version=model.version, served_version=served))
+
+
+def lacking(db: Connection) -> int:
+    """How many published trailers have yet to be analysed as the wanted model needs."""
+    edition = select(model_rows.c.edition_id).where(
+        model_rows.c.version == installation.c.wanted_version
+    )
+    published = select(1).where(analyses.c.trailer_id == trailers.c.id)
+    up_to_date = published.where(analyses.c.edition_id == edition.scalar_subquery())
+    query = select(func.count(trailers.c.id)).where(published.exists(), ~up_to_date.exists())
+    return db.execute(query).scalar_one()
+
+
+def _pointer(db: Connection, row: RowMapping) -> Pointer | None:
+    if row["served_version"] is None:
+        return None
+    served, wanted = (models.get(db, row[name]) for name in ("served_version", "wanted_version"))
+    return Pointer(served, wanted, row["previous_version"], row["is_pinned"])

@@ -1,0 +1,117 @@
+"""The life of a training: queued → running → done or failed. Only one can be running."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, func, insert, select, update
+
+from schemas.learning import Training, TrainingState
+from storage.database import Lock, lock
+from storage.stages import LEASE, UNLEASED, ClaimLostError
+from storage.tables import tokens, trainings
+
+_INTERRUPTED = (
+    "The training's worker stopped without warning, perhaps for lack of memory. "
+    "The served model is unharmed. Run `matinee train` to try again."
+)
+
+_is_queued = trainings.c.state == TrainingState.QUEUED
+_is_running = trainings.c.state == TrainingState.RUNNING
+
+
+@dataclass(frozen=True)
+class Run:
+    """A worker's right to train, for as long as its token is the current one."""
+
+    id: int
+    token: int
+    compare: bool
+    seed: int
+
+
+def request(db: Connection, edition_id: int, *, compare: bool = False, seed: int = 0) -> int:
+    """Queue a training, unless the same one is waiting already."""
+    lock(db, Lock.TRAININGS)
+    asked = {"edition_id": edition_id, "must_compare": compare, "seed": seed}
+    waiting: int | None = db.scalar(select(trainings.c.id).where(_is_queued).filter_by(**asked))
+    return waiting or int(db.scalar(insert(trainings).values(asked).returning(trainings.c.id)))
+
+
+def waiting(db: Connection) -> int:
+    return db.execute(select(func.count()).where(_is_queued)).scalar_one()
+
+
+def can_start(db: Connection) -> bool:
+    return bool(db.scalar(select(select(1).where(_is_queued).exists() & ~_any_running())))
+
+
+def claim(db: Connection) -> Run | None:
+    lock(db, Lock.TRAININGS)
+    oldest = select(func.min(trainings.c.id)).where(_is_queued, ~_any_running()).correlate(None)
+    row = db.execute(
+        update(trainings)
+        .where(trainings.c.id == oldest.scalar_subquery())
+        .values(
+            state=TrainingState.RUNNING, token=tokens.next_value(), lease_until=func.now() + LEASE
+        )
+        .returning(*trainings.c["id", "token", "must_compare", "seed"])
+    ).first()
+    return Run(*row) if row else None
+
+
+def note(db: Connection, run: Run, **values: Any) -> None:
+    """Record progress and renew the lease. What else `db` writes depends on this succeeding."""
+    change = update(trainings).where(trainings.c.token == run.token)
+    if not db.execute(change.values({"lease_until": func.now() + LEASE} | values)).rowcount:
+        raise ClaimLostError
+
+
+def finish(db: Connection, run: Run, reason: str, *, promoted: bool, labels: Iterable[int]) -> None:
+    outcome = {"reason": reason, "promoted": promoted, "labels": list(labels)}
+    note(db, run, state=TrainingState.DONE, step=None, progress=1, **outcome, **UNLEASED)
+    earlier = (trainings.c.id != run.id) & trainings.c.labels.is_not(None)
+    db.execute(update(trainings).where(earlier).values(labels=None))
+
+
+def fail(db: Connection, run: Run, reason: str) -> None:
+    note(db, run, state=TrainingState.FAILED, reason=reason, **UNLEASED)
+
+
+def hand_back(db: Connection, run: Run) -> None:
+    note(db, run, state=TrainingState.QUEUED, step=None, progress=0, version=None, **UNLEASED)
+
+
+def expire_lease(db: Connection) -> None:
+    expired = update(trainings).where(_is_running, trainings.c.lease_until < func.now())
+    db.execute(expired.values(state=TrainingState.FAILED, reason=_INTERRUPTED, **UNLEASED))
+
+
+def get(db: Connection, training_id: int) -> Training:
+    row = db.execute(select(trainings).where(trainings.c.id == training_id)).one()
+    return Training.model_validate(row, from_attributes=True)
+
+
+def latest(db: Connection, edition_id: int | None = None) -> Training | None:
+    """The one that is running, or else the last that was asked for."""
+    query = select(trainings.c.id).order_by(_is_running.desc(), trainings.c.id.desc()).limit(1)
+    found = db.scalar(query if edition_id is None else query.filter_by(edition_id=edition_id))
+    return get(db, found) if found else None
+
+
+def last_labels(db: Connection) -> set[int]:
+    """The digests of the labels that the last finished training saw."""
+    return set(db.scalars(select(func.unnest(trainings.c.labels))))
+
+
+def reasons(db: Connection) -> dict[int, str]:
+    """By version, why its training did or did not promote it."""
+    query = select(trainings.c.version, trainings.c.reason).where(
+        trainings.c.version.is_not(None), trainings.c.reason.is_not(None)
+    )
+    return dict(db.execute(query).all())
+
+
+def _any_running() -> ColumnElement[bool]:
+    other = trainings.alias()
+    return select(1).where(other.c.state == TrainingState.RUNNING).exists()

@@ -1,0 +1,47 @@
+"""Reading what a training learns from."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from schemas.findings import Kind
+from schemas.learning import Split
+from storage import analyses, labels, marks, viewings
+from storage.database import transaction
+from storage.labels import Labelled
+from storage.models import Model
+from tasks import serving
+from workers.learning import splits
+from workers.learning.catalogue import Catalogue, Entry
+from workers.learning.features import Features, Portrait
+
+
+def take(model: Model, progress: Callable[[float], None]) -> Catalogue:
+    """Every trailer that has the edition of `model`. New films are given their splits for good."""
+    with transaction() as db:
+        listed, marked = labels.of_edition(db, model.edition_id), marks.every(db)
+    found: list[Labelled] = []
+
+    def portraits() -> Iterator[Portrait]:
+        for start in range(0, len(listed), serving.BATCH):
+            progress(start / len(listed))
+            batch = listed[start : start + serving.BATCH]
+            with transaction() as db:
+                rows = analyses.published(db, model, [each.trailer_id for each in batch])
+                read = {row.trailer_id: serving.portrait(db, model, row) for row in rows}
+            found.extend(each for each in batch if each.trailer_id in read)
+            yield from (read[each.trailer_id] for each in batch if each.trailer_id in read)
+
+    features = Features.of(list(portraits()))
+    films = [each.film_id for each in found]
+    stored = {each.film_id: Split(each.split) for each in found if each.split}
+    names = {each.film_id: each.name for each in found}
+    given = splits.assign(features.joined(), films, names, stored) if films else {}
+    with transaction() as db:
+        labels.save_splits(db, dict(given.items() - stored.items()))
+    fans = {film_id: np.frombuffer(digests, ">i8") for film_id, digests in viewings.fans()}
+    entries = [
+        Entry(each.film_id, Kind(each.kind), given[each.film_id], each.genres or [])
+        for each in found
+    ]
+    return Catalogue(features, entries, fans, marked)

@@ -1,0 +1,66 @@
+"""Dates and times as programs and spreadsheets write them. Without a zone, they are UTC."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+
+from dateutil import parser
+
+from schemas.errors import BadInputError
+
+_NUMBER = re.compile(r"\d+(\.\d*)?([eE]\+?\d+)?")
+_YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_SPREADSHEET_DAYS = range(20_000, 80_000)
+_EARLIEST_SECONDS, _LATEST_SECONDS = 1e8, 1e11
+
+
+def is_day_first(cells: Iterable[str]) -> bool:
+    """How a column writes dates like 01/02/2024. One that can go only one way settles it."""
+    examples: dict[bool | None, str] = {}
+    for cell in cells:
+        if (found := _YEAR_LAST.match(cell)) and (first := int(found[1])) != int(found[3]):
+            is_clear = max(first, int(found[3])) > 12
+            examples.setdefault(first > 12 if is_clear else found[2] == "." or None, cell)
+    if True in examples and False in examples:
+        raise BadInputError(
+            f"'{examples[True]}' has the day first, and '{examples[False]}' the month. "
+            "Write all dates like 2024-02-01."
+        )
+    if examples.keys() == {None}:
+        raise BadInputError(
+            f"In '{examples[None]}', either the day or the month could be first. "
+            "Write the dates like 2024-02-01."
+        )
+    return True in examples
+
+
+def moment(cell: str, *, day_first: bool) -> datetime:
+    try:
+        if _NUMBER.fullmatch(cell) and not (len(cell) == len("20240201") and cell.isdecimal()):
+            return _from_number(float(cell))
+        found = _from_text(cell, day_first=day_first)
+        return found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise BadInputError(f"'{cell}' is not a time. Write it like 2024-02-01 20:15.") from None
+
+
+def _from_number(number: float) -> datetime:
+    if int(number) in _SPREADSHEET_DAYS:
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400))
+    while number > _LATEST_SECONDS:  # milliseconds, or finer
+        number /= 1000
+    if number < _EARLIEST_SECONDS:
+        raise ValueError
+    return datetime.fromtimestamp(number, UTC)
+
+
+def _from_text(cell: str, *, day_first: bool) -> datetime:
+    try:
+        return datetime.fromisoformat(cell)
+    except ValueError:
+        day_first = day_first and bool(_YEAR_LAST.match(cell))
+        found = parser.parse(cell, default=datetime.min, dayfirst=day_first)
+    if found.year == datetime.min.year:
+        raise ValueError
+    return found

@@ -1,0 +1,147 @@
+"""A snapshot of the catalogue, and which of its labels can teach and which can judge."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from scipy.sparse import csr_array, dok_array
+
+from schemas.findings import Kind
+from schemas.learning import Source, Split
+from workers.arrays import Array
+from workers.learning.features import Features
+from workers.learning.relevance import Relevance
+from workers.models import prompts
+
+LEAST_FILMS = 20
+LEAST_AT_GATE = 10
+MOST_GENRES = 200
+
+_LEAST_TO_LEARN = {Split.TRAINING: 10, Split.VALIDATION: 2}
+_PROMPTS_TAKEN = 2  # a trailer's likeliest stand in for its genres
+
+
+@dataclass(frozen=True)
+class Entry:
+    film: int
+    kind: Kind
+    split: Split
+    genres: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class GenreLabels:
+    source: Source
+    names: list[str]
+    truth: Array  # a row for each trailer, and a column for each name
+
+    @property
+    def is_known(self) -> Array:
+        return np.asarray(self.truth.any(axis=1))
+
+
+class Catalogue:
+    """`fans` are the numbers of each film's viewers. `marks` say if two films are a good match."""
+
+    def __init__(
+        self,
+        features: Features,
+        entries: Sequence[Entry],
+        fans: Mapping[int, Array] | None = None,
+        marks: Sequence[tuple[int, int, bool]] = (),
+    ) -> None:
+        self.features = features
+        self.films = np.array([each.film for each in entries])
+        self.kinds = np.array([each.kind is Kind.VIDEO for each in entries])
+        self._entries, self._fans, self._marks = entries, fans or {}, marks
+        self._splits = np.array([each.split for each in entries], str)
+
+    def rows(self, *splits: Split) -> Array:
+        return np.flatnonzero(np.isin(self._splits, splits))
+
+    def one_a_film(self, rows: Array) -> Array:
+        """The last of each film's trailers, so that no film counts twice in a measure."""
+        places = np.unique(self.films[rows][::-1], return_index=True)[1]
+        return np.sort(rows[::-1][places])
+
+    def count(self, split: Split, is_known: Array | None = None) -> int:
+        rows = self.rows(split)
+        return len(self.one_a_film(rows if is_known is None else rows[is_known[rows]]))
+
+    def shortfall(self) -> str | None:
+        """Why nothing can be trained, if so."""
+        films = len(set(self.films))
+        if films < LEAST_FILMS:
+            return f"Training needs {LEAST_FILMS} analysed films, and there are {films}. Add more."
+        if not self._can_teach(self.genres.is_known):
+            return "Too many of the films are copies of each other, or await `matinee reanalyse`."
+        return None
+
+    def can_judge(self, is_known: Array) -> bool:
+        return self._can_teach(is_known) and self.count(Split.GATE, is_known) >= LEAST_AT_GATE
+
+    @cached_property
+    def genres(self) -> GenreLabels:
+        """Those to learn from: the team's own, or failing those the text prompts'."""
+        own = self.own_genres
+        return own if self._can_teach(own.is_known) else self._prompt_genres
+
+    @cached_property
+    def own_genres(self) -> GenreLabels:
+        """Spellings that differ only in case are one genre, under the commonest."""
+        spellings = Counter(genre for each in self._entries for genre in each.genres)
+        names: dict[str, str] = {}
+        for genre, _ in spellings.most_common():
+            names.setdefault(genre.casefold(), genre)
+        columns = {key: column for column, key in enumerate(sorted(list(names)[:MOST_GENRES]))}
+        truth = np.zeros((len(self._entries), len(columns)), bool)
+        for row, each in enumerate(self._entries):
+            truth[row, [columns[key] for g in each.genres if (key := g.casefold()) in columns]] = 1
+        return GenreLabels(Source.GENRES, [names[key] for key in columns], truth)
+
+    @cached_property
+    def teacher(self) -> Relevance:
+        """What similarity is learnt from. Labels that could also pass the gate come first."""
+        offered = [self._by_viewings, self._by(self.genres)]
+        enough = [each for each in offered if self.can_judge(each.is_known)]
+        some = [each for each in offered if self._can_teach(each.is_known)]
+        return next(e for e in (*enough, *some) if e.source is not Source.PROMPTS or e is some[0])
+
+    @cached_property
+    def judge(self) -> Relevance | None:
+        """What similarity is judged by: only ever the team's own labels."""
+        nothing = [np.zeros(0, int)] * len(self._entries)
+        by_marks = Relevance.of(Source.MARKS, nothing, self._marked)
+        offered = [self._by_viewings, by_marks, self._by(self.own_genres)]
+        return next((each for each in offered if self.can_judge(each.is_known)), None)
+
+    def _can_teach(self, is_known: Array) -> bool:
+        return all(self.count(split, is_known) >= n for split, n in _LEAST_TO_LEARN.items())
+
+    def _by(self, genres: GenreLabels) -> Relevance:
+        return Relevance.of(genres.source, list(map(np.flatnonzero, genres.truth)), self._marked)
+
+    @cached_property
+    def _by_viewings(self) -> Relevance:
+        fans = [self._fans.get(film, np.zeros(0, int)) for film in self.films]
+        return Relevance.of(Source.VIEWINGS, fans, self._marked)
+
+    @cached_property
+    def _prompt_genres(self) -> GenreLabels:
+        logits = self.features.prompts
+        truth = logits > np.sort(logits, axis=1)[:, [-_PROMPTS_TAKEN - 1]]
+        return GenreLabels(Source.PROMPTS, prompts.GENRES, truth)
+
+    @cached_property
+    def _marked(self) -> csr_array:
+        rows_of: dict[int, list[int]] = {}
+        for row, film in enumerate(self.films):
+            rows_of.setdefault(film, []).append(row)
+        marked = dok_array((len(self.films), len(self.films)), dtype=np.float32)
+        for film, other, is_good in self._marks:
+            for row, column in product(rows_of.get(film, []), rows_of.get(other, [])):
+                marked[row, column] = marked[column, row] = 1 if is_good else -1
+        return csr_array(marked)

@@ -1,0 +1,140 @@
+"""Training recipes side by side, fusing those that help, and fitting the winners once more."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, TypeVar
+
+import numpy as np
+from scipy.special import logit
+
+from workers.arrays import Array
+from workers.learning import fusion, labelling
+from workers.learning.frozen import Chain
+from workers.learning.inputs import View
+from workers.learning.learnt import Genres, Recommender, Similarity
+from workers.learning.lesson import Lesson
+from workers.learning.recipes import (
+    embedding,
+    logistic,
+    raw,
+    regressors,
+    relearning,
+    ridge,
+    sequences,
+)
+
+MOST_DIMENSIONS = 512
+
+_LEAST_RECALL_GAIN, _LEAST_LIKELIHOOD_GAIN = 1e-3, 1e-4
+# What `similar` shows for a typical pair of films, and for a typical best match.
+_TYPICAL_SCORE, _BEST_SCORE = 0.1, 0.9
+
+Part = TypeVar("Part")
+Begin = Callable[[str], None]  # is told each recipe's name
+
+_REGRESSORS = {
+    "deep network": regressors.deep,
+    "autoencoder": regressors.autoencoder,
+    "double autoencoder": regressors.double_autoencoder,
+}
+LOSSES = {
+    "triplet": relearning.triplet,
+    "hardest triplet": relearning.hardest_triplet,
+    "contrastive": relearning.contrastive,
+}
+CLASSIFIERS: dict[str, Callable[[Lesson], Chain]] = {
+    "middle frame": sequences.middle_frame,
+    "average": sequences.average,
+    "GRU on scores": sequences.gru_on_scores,
+    "GRU on features": sequences.gru_on_features,
+    "embedding": embedding.classifier,
+    "logistic": logistic.classifier,
+}
+
+
+def recommenders(views: Collection[View]) -> dict[str, Callable[[Lesson], Recommender]]:
+    def regressed(name: str, lesson: Lesson) -> Recommender:
+        return lesson.shared(_REGRESSORS[name]).recommender
+
+    return {
+        **{f"raw {view}": partial(raw.recommender, view=view) for view in views},
+        "embedding": embedding.recommender,
+        **{name: partial(regressed, name) for name in _REGRESSORS},
+        **{name: partial(relearning.relearn, name=name, loss=f) for name, f in LOSSES.items()},
+        "ridge": ridge.recommender,
+    }
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[Part]):
+    part: Part
+    validation: dict[str, dict[str, float]]
+    weights: dict[str, float]
+
+
+def of_similarity(
+    lesson: Lesson, final: Lesson, names: Collection[str], begin: Begin
+) -> Outcome[Similarity]:
+    recipes, exam = recommenders(lesson.inputs.views), lesson.exam
+    scores, spreads, sizes, validation = {}, {}, {}, {}
+    for name in names:
+        begin(name)
+        trained = recipes[name](lesson)
+        ranking = lesson.ranking(trained)
+        spreads[name] = _spread(ranking)
+        scores[name] = ranking / spreads[name]
+        sizes[name] = trained.item(lesson.seen, lesson.rows[:1]).shape[1]
+        validation[name] = {"recall": exam.recall(ranking), "coverage": exam.coverage(ranking)}
+        if name in _REGRESSORS:
+            validation[name] |= lesson.shared(_REGRESSORS[name]).measures
+
+    def fits(chosen: Collection[str]) -> bool:
+        return bool(sum(sizes[name] for name in chosen) <= MOST_DIMENSIONS)
+
+    weights = fusion.mix(scores, exam.soft_recall, _LEAST_RECALL_GAIN, fits)
+    fused = np.asarray(sum(scores[name] * weight for name, weight in weights.items()))
+    validation["fused"] = {"recall": exam.recall(fused), "coverage": exam.coverage(fused)}
+    begin("the fused recommender")
+    members = [(recipes[name](final), weight / spreads[name]) for name, weight in weights.items()]
+    part = Similarity(inputs=final.inputs, members=members, score_map=_score_map(final, members))
+    return Outcome(part, validation, weights)
+
+
+def of_genres(
+    lesson: Lesson, final: Lesson, names: Collection[str], begin: Begin
+) -> Outcome[Genres]:
+    labels = lesson.catalogue.genres
+    truth, scores = labels.truth[lesson.checked], {}
+    for name in names:
+        begin(name)
+        scores[name] = CLASSIFIERS[name](lesson)(lesson.seen, lesson.checked)
+    weights = fusion.mix(scores, partial(labelling.log_likelihood, truth), _LEAST_LIKELIHOOD_GAIN)
+    fused = np.asarray(sum(scores[name] * weight for name, weight in weights.items()))
+    begin("the fused classifier")
+    part = Genres(
+        inputs=final.inputs,
+        members=[(CLASSIFIERS[name](final), weight) for name, weight in weights.items()],
+        thresholds=dict(zip(labels.names, labelling.thresholds(truth, fused), strict=True)),
+    )
+    measured = scores | {"fused": fused}
+    return Outcome(part, {n: labelling.measures(truth, s) for n, s in measured.items()}, weights)
+
+
+def _spread(ranking: Array) -> float:
+    """How far one query's scores differ. What they all share does not change its ranking."""
+    return max(float(ranking.std(axis=1).mean()), 1e-3) if ranking.size else 1.0
+
+
+def _score_map(lesson: Lesson, members: list[tuple[Recommender, float]]) -> tuple[float, float]:
+    rows = np.random.default_rng(0).permutation(lesson.catalogue.one_a_film(lesson.rows))[:1000]
+    scores = np.asarray(
+        sum(
+            f * each.query(lesson.seen, rows) @ each.item(lesson.seen, rows).T
+            for each, f in members
+        )
+    )
+    np.fill_diagonal(scores, np.nan)
+    typical, best = np.nanmedian(scores), np.median(np.nanmax(scores, axis=1))
+    slope = (logit(_BEST_SCORE) - logit(_TYPICAL_SCORE)) / max(best - typical, 1e-3)
+    return slope, logit(_TYPICAL_SCORE) - slope * typical

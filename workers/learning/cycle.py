@@ -1,0 +1,100 @@
+"""From a catalogue and the served model to a candidate, its report and the gate's verdict."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from schemas.learning import PartReport, Report, Split
+from workers.learning import contests, gate
+from workers.learning.catalogue import Catalogue
+from workers.learning.learnt import Learnt
+from workers.learning.lesson import Lesson
+from workers.learning.recipes import embedding
+
+_NAMES = {"similarity": "recommender", "genres": "genre classifier"}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    learnt: Learnt
+    report: Report
+
+    @property
+    def has_passed(self) -> bool:
+        return any(part.gate.passed for part in self.report.parts.values())
+
+    @property
+    def reason(self) -> str:
+        refusal = "was refused, and the served one goes on" if self.has_passed else "was refused"
+        return " ".join(
+            f"The {_NAMES[name]} {'passed' if part.gate.passed else refusal}: {part.gate.reason}."
+            for name, part in self.report.parts.items()
+        )
+
+
+def train(
+    catalogue: Catalogue,
+    served: Learnt,
+    *,
+    earlier: Report | None = None,
+    seed: int = 0,
+    progress: Callable[[str, float], None] = lambda *_: None,
+) -> Candidate:
+    """Retrain the winners of the `earlier` report, or without one, compare every recipe."""
+    lesson = Lesson(catalogue, seed)
+    final, inputs = lesson.final(), [str(view) for view in lesson.inputs.views]
+    sources = catalogue.teacher.sources, [catalogue.genres.source]
+    recommenders = list(contests.recommenders(lesson.inputs.views))
+    classifiers = list(contests.CLASSIFIERS)
+    # With other kinds of input or label, other recipes may win.
+    if earlier and (earlier.inputs, *(p.sources for p in earlier.parts.values())) != (
+        inputs,
+        *sources,
+    ):
+        earlier = None
+    if earlier:
+        recommenders = [name for name in recommenders if name in earlier.similarity.winners]
+        classifiers = [name for name in classifiers if name in earlier.genres.winners]
+    steps = len(recommenders) + len(classifiers) + 3
+    shares = (step / steps for step in range(steps))
+
+    def begin(kind: str) -> contests.Begin:
+        return lambda name: progress(f"Training {kind}: {name}", next(shares))
+
+    similarity = contests.of_similarity(lesson, final, recommenders, begin("similarity"))
+    genres = contests.of_genres(lesson, final, classifiers, begin("genres"))
+    progress("At the gate", next(shares))
+    learnt = Learnt(similarity=similarity.part, genres=genres.part)
+    report = Report(
+        seed=seed,
+        compared=earlier is None,
+        films={split: catalogue.count(split) for split in Split},
+        inputs=inputs,
+        distance=lesson.settings.get(embedding.DISTANCE),
+        similarity=PartReport(
+            sources=sources[0],
+            measure=f"recall of {(catalogue.judge or catalogue.teacher).source}",
+            validation=similarity.validation,
+            winners=earlier.similarity.winners if earlier else list(similarity.weights),
+            weights=similarity.weights,
+            gate=gate.judge_similarity(catalogue, learnt, served),
+        ),
+        genres=PartReport(
+            sources=sources[1],
+            measure="macro average precision",
+            validation=genres.validation,
+            winners=earlier.genres.winners if earlier else list(genres.weights),
+            weights=genres.weights,
+            gate=gate.judge_genres(catalogue, learnt, served),
+        ),
+        thresholds=genres.part.thresholds,
+        curves=lesson.curves,
+    )
+    return Candidate(_carrying_forward(learnt, served, report), report)
+
+
+def _carrying_forward(learnt: Learnt, served: Learnt, report: Report) -> Learnt:
+    """If only one part passed, the served model's stands in for the other."""
+    refused = {name for name, part in report.parts.items() if not part.gate.passed}
+    if len(refused) == len(report.parts):
+        return learnt  # whole, for whoever wants to promote it by hand
+    return learnt.model_copy(update={name: getattr(served, name) for name in refused})

@@ -1,0 +1,116 @@
+"""Trained networks as they are served: a chain of layers that numpy runs."""
+
+from collections.abc import Callable
+from typing import Self
+
+import numpy as np
+
+from workers.arrays import Array, unit
+from workers.learning.algebra import sigmoid
+from workers.learning.inputs import Seen
+from workers.learning.stored import Stored, Weights
+
+_SEQUENCES_AT_ONCE = 250
+
+
+def _with_norm(x: Array) -> Array:
+    """With a 1 at the end of the query, inner products then rank as Euclidean distances do."""
+    return np.hstack([x, -np.square(x).sum(axis=1, keepdims=True) / 2])
+
+
+def _nearness(x: Array, anchors: Array, diameter: Array) -> Array:
+    squares = np.square(x).sum(axis=1)[:, None] + np.square(anchors).sum(axis=1) - 2 * x @ anchors.T
+    return np.asarray((1 - np.sqrt(squares.clip(0)) / diameter).clip(0))
+
+
+def _with_likeness(x: Array, axes: Array, anchors: Array, sharpness: Array) -> Array:
+    """Adds a column for each anchor: 1 for its very pictures, and soon falling to 0."""
+    exponents = sharpness * (unit(x @ axes) @ anchors.T - 1)
+    return np.hstack([x, np.exp(exponents.clip(-30, 0))])
+
+
+def _tempered(x: Array, measure: Array, power: Array) -> Array:
+    return np.asarray(x / (np.linalg.norm(x @ measure, axis=1, keepdims=True) + 1e-6) ** power)
+
+
+def _gru(x: Array, lengths: Array, *weights: Array) -> Array:
+    """The mean of the states, so that the first shots count as much as the last."""
+    from_input, input_bias, from_state, state_bias = weights
+    state, total = np.zeros((2, len(x), len(from_state)), np.float32)
+    for step, fed in enumerate(np.swapaxes(_linear(x, from_input, input_bias), 0, 1)):
+        (reset, keep, new), (resets, keeps, news) = (
+            np.split(each, 3, axis=1) for each in (fed, state @ from_state + state_bias)
+        )
+        new = np.tanh(new + sigmoid(reset + resets) * news)
+        state = new + sigmoid(keep + keeps) * (state - new)
+        total += state * (step < lengths[:, None])
+    return np.asarray(total / lengths[:, None], np.float32)
+
+
+def _average(x: Array, lengths: Array) -> Array:
+    shares = (np.arange(x.shape[1]) < lengths[:, None]) / lengths[:, None]
+    return np.asarray(np.einsum("nt,ntd->nd", shares, x), np.float32)
+
+
+def _linear(x: Array, matrix: Array, offset: Array) -> Array:
+    return np.asarray((x.reshape(-1, x.shape[-1]) @ matrix + offset).reshape(*x.shape[:-1], -1))
+
+
+_OPERATIONS: dict[str, Callable[..., Array]] = {
+    "linear": _linear,
+    "relu": lambda x: x.clip(0),
+    "sigmoid": sigmoid,
+    "unit": unit,
+    "with_norm": _with_norm,
+    "tempered": _tempered,
+    "nearness": _nearness,
+    "with_likeness": _with_likeness,
+}
+# These turn a sequence of shots into one vector.
+_POOLINGS: dict[str, Callable[..., Array]] = {
+    "middle": lambda x, lengths: x[np.arange(len(x)), lengths // 2],
+    "average": _average,
+    "gru": _gru,
+}
+
+
+class Layer(Stored, frozen=True):
+    operation: str
+    weights: tuple[Weights, ...]
+
+
+class Chain(Stored, frozen=True):
+    layers: tuple[Layer, ...] = ()
+
+    def then(self, operation: str, *weights: Array | float) -> Self:
+        return type(self)(layers=(*self.layers, Layer(operation=operation, weights=weights)))
+
+    def linear(self, matrix: Array, offset: Array | float = 0) -> Self:
+        """Straight after another, the two become one."""
+        if self.layers and self.layers[-1].operation == "linear":
+            first, its_offset = self.layers[-1].weights
+            offset = np.broadcast_to(its_offset, len(matrix)) @ matrix + offset
+            return type(self)(layers=self.layers[:-1]).then("linear", first @ matrix, offset)
+        return self.then("linear", matrix, offset)
+
+    def with_one(self, size: int) -> Self:
+        """A last coordinate of 1, by which an item's bias or norm counts."""
+        return self.linear(np.eye(size, size + 1), np.eye(size + 1)[-1])
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(layers=self.layers + other.layers)
+
+    def run(self, x: Array, lengths: Array | None = None) -> Array:
+        for layer in self.layers:
+            if layer.operation in _POOLINGS:
+                x = _POOLINGS[layer.operation](x, lengths, *layer.weights)
+            else:
+                x = _OPERATIONS[layer.operation](x, *layer.weights)
+        return x
+
+    def __call__(self, seen: Seen, rows: Array) -> Array:
+        """A chain with a pooling reads the trailers' shots, and any other their joined features."""
+        if not any(layer.operation in _POOLINGS for layer in self.layers):
+            return self.run(seen.matrix[rows])
+        batches = np.array_split(rows, 1 + (len(rows) - 1) // _SEQUENCES_AT_ONCE)
+        return np.concatenate([self.run(*seen.sequences(batch)) for batch in batches])

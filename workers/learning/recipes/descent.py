@@ -1,0 +1,100 @@
+"""Training a network in torch, on a GPU when there is one, and freezing it to be served."""
+
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from itertools import islice
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from workers.arrays import Array
+from workers.learning.frozen import Chain
+from workers.learning.lesson import Lesson
+from workers.models.runner import has_gpu
+
+BATCH = 128
+
+_PATIENCE = 4  # rounds
+_STEPS_A_ROUND = (8, 80)  # about one pass over the rows, but within these bounds
+
+
+def device() -> torch.device:
+    return torch.device("cuda" if has_gpu() else "cpu")
+
+
+def tensor(array: Array) -> Tensor:
+    return torch.as_tensor(array, dtype=torch.float32).to(device())
+
+
+def weights_of(parameter: Tensor) -> Array:
+    return parameter.detach().cpu().numpy().T.copy()
+
+
+def freeze(network: nn.Module) -> Chain:
+    match network:
+        case nn.Sequential():
+            return sum(map(freeze, network), Chain())
+        case nn.Linear():
+            return Chain().linear(weights_of(network.weight), weights_of(network.bias))
+        case nn.ReLU():
+            return Chain().then("relu")
+        case nn.Dropout():
+            return Chain()
+    raise TypeError(f"{network} cannot be frozen")
+
+
+def descend(
+    lesson: Lesson,
+    name: str,
+    network: nn.Module,
+    rows: Array,
+    loss: Callable[[Array], Tensor],
+    score: Callable[[], float],
+    rate: float = 1e-3,
+    most_rounds: int = 40,
+) -> None:
+    """Adam on batches of `rows`, leaving the network as it was when its `score` was highest.
+
+    Where that round is known from an earlier lesson, it simply trains for so long.
+    """
+    rounds = _rounds(network.to(device()), rows, loss, rate, lesson.reseed(f"{name} batches"))
+    if name in lesson.settings:
+        for _ in range(lesson.settings[name]):
+            next(rounds)
+        return
+    curve = lesson.curves[name] = []
+    for _ in islice(rounds, most_rounds):
+        curve.append(score())
+        since_best = len(curve) - 1 - int(np.argmax(curve))
+        if since_best == 0:
+            best, lesson.settings[name] = deepcopy(network.state_dict()), len(curve)
+        elif since_best == _PATIENCE:
+            break
+    network.load_state_dict(best)
+
+
+def _rounds(
+    network: nn.Module,
+    rows: Array,
+    loss: Callable[[Array], Tensor],
+    rate: float,
+    random: np.random.Generator,
+) -> Iterator[None]:
+    learning = [each for each in network.parameters() if each.requires_grad]
+    optimiser = torch.optim.Adam(learning, rate, fused=True)
+    steps = np.clip(len(rows) // BATCH, *_STEPS_A_ROUND)
+    while True:
+        network.train()
+        for batch in np.resize(random.permutation(rows), (steps, min(BATCH, len(rows)))):
+            optimiser.zero_grad()
+            loss(batch).backward()  # type: ignore[no-untyped-call]
+            optimiser.step()
+        network.eval()
+        yield
+
+
+def start_at_base_rates(layer: nn.Linear, truth: Array) -> None:
+    """Spares a classifier its first rounds, and keeps a rare genre rare."""
+    rates = (truth.sum(axis=0) + 0.5) / (len(truth) + 1)
+    layer.bias.data = torch.logit(torch.as_tensor(rates, dtype=torch.float32))
