@@ -16,6 +16,7 @@ from workers.learning.learnt import Genres, Recommender, Similarity
 from workers.learning.lesson import Lesson
 from workers.learning.recipes import (
     embedding,
+    kernel,
     logistic,
     raw,
     regressors,
@@ -50,6 +51,7 @@ CLASSIFIERS: dict[str, Callable[[Lesson], Chain]] = {
     "GRU on features": sequences.gru_on_features,
     "embedding": embedding.classifier,
     "logistic": logistic.classifier,
+    "kernel ridge": kernel.classifier,
 }
 
 

@@ -62,6 +62,7 @@ _OPERATIONS: dict[str, Callable[..., Array]] = {
     "sigmoid": sigmoid,
     "unit": unit,
     "with_norm": _with_norm,
+    "kernel": lambda x, scale, anchors: np.exp(unit(x * scale) @ anchors.T - 1),
     "tempered": _tempered,
     "nearness": _nearness,
     "with_likeness": _with_likeness,

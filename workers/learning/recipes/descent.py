@@ -94,7 +94,25 @@ def _rounds(
         yield
 
 
+def minimise(parameters: list[Tensor], loss: Callable[[], Tensor]) -> None:
+    """For a smooth loss over all the rows at once."""
+    optimiser = torch.optim.LBFGS(
+        parameters, max_iter=40, history_size=10, line_search_fn="strong_wolfe"
+    )
+
+    def step() -> Tensor:
+        optimiser.zero_grad()
+        (total := loss()).backward()  # type: ignore[no-untyped-call]
+        return total.detach()
+
+    optimiser.step(step)  # type: ignore[no-untyped-call]
+
+
+def base_logits(truth: Array) -> Array:
+    counts = truth.sum(axis=0) + 0.5
+    return np.asarray(np.log(counts / (len(truth) + 1 - counts)), np.float32)
+
+
 def start_at_base_rates(layer: nn.Linear, truth: Array) -> None:
     """Spares a classifier its first rounds, and keeps a rare genre rare."""
-    rates = (truth.sum(axis=0) + 0.5) / (len(truth) + 1)
-    layer.bias.data = torch.logit(torch.as_tensor(rates, dtype=torch.float32))
+    layer.bias.data = torch.from_numpy(base_logits(truth))
