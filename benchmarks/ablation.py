@@ -29,6 +29,7 @@ from workers.learning.joined import analyser_of
 from workers.learning.learnt import Learnt, Recommender, Similarity
 from workers.learning.lesson import Lesson
 from workers.learning.recipes import relearning
+from workers.learning.recipes.descent import sharing_cores
 
 ANALYSERS = ("colour", "motion", "objects", "actions")
 
@@ -43,7 +44,7 @@ def without(features: Features, analyser: str) -> Features:
 
 class Table:
     def __init__(self, rows_by_name: dict[str, int]) -> None:
-        self._test, self._rows = FilmsTest(), rows_by_name
+        self._test, self._rows = FilmsTest(among=rows_by_name), rows_by_name
         report.header("Model", "Recall@100", "Coverage", "Genres, macro AP")
 
     def add(self, name: str, learnt: Learnt, features: Features) -> None:
@@ -72,6 +73,7 @@ def read(home: Path) -> tuple[Catalogue, dict[str, int]]:
         return snapshot.take(model, lambda _: None), {name: row for row, name in enumerate(names)}
 
 
+@sharing_cores()
 def main() -> None:
     catalogue, rows = read(Path(sys.argv[1]))
     told = catalogue.features

@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,7 +32,8 @@ def is_test(film: str) -> bool:
 
 
 class FilmsTest:
-    def __init__(self) -> None:
+    def __init__(self, among: Container[str] | None = None) -> None:
+        """Genres are scored on the test films that are `among` these."""
         self._films = {row["movieId"]: row for row in _rows("films.csv")}
         self._ratings = _rows("ratings.csv")
         viewers = defaultdict(list)
@@ -48,7 +49,9 @@ class FilmsTest:
         )
         self._relevant = np.argsort(-asked @ offered.T, axis=1, stable=True)[:, :_RELEVANT]
 
-        self.films = [film for film in self._films if is_test(film)]
+        self.films = [
+            film for film in self._films if is_test(film) and film in (among or self._films)
+        ]
         listed = {film: row["genres"].split("|") for film, row in self._films.items()}
         names, counts = np.unique(np.concatenate(list(listed.values())), return_counts=True)
         self.genres = names[counts > _LEAST_GENRE_SHARE * len(listed)].tolist()

@@ -165,7 +165,7 @@ def detr(folder: Path) -> dict[str, bool]:
 
 def training() -> dict[str, bool]:
     """A whole comparison on made-up films. The two devices draw different random numbers."""
-    catalogue = generated.catalogue(list(generated.films(5000, LONGEST_SEQUENCE)), viewings=True)
+    catalogue = generated.catalogue(list(generated.films(2000, LONGEST_SEQUENCE)), viewings=True)
 
     def train(device: str) -> Report:
         began = perf_counter()

@@ -23,7 +23,9 @@ from workers.arrays import Array, unit
 from workers.learning import contests, labelling
 from workers.learning.catalogue import Catalogue, Entry
 from workers.learning.features import SHOTS, VECTOR, Features, Portrait
+from workers.learning.frozen import Chain
 from workers.learning.lesson import Lesson
+from workers.learning.recipes.descent import sharing_cores
 from workers.models import runner, xclip
 from workers.video.packs import Sample
 from workers.video.picture import WHOLE
@@ -49,6 +51,7 @@ class Clip:
     split: Split
 
 
+@sharing_cores()
 def compare(examples: Sequence[Example], judged: str = "") -> dict[str, dict[str, float]]:
     """Each classifier's measures, on the labels that start with `judged`."""
     portraits = [
@@ -61,13 +64,14 @@ def compare(examples: Sequence[Example], judged: str = "") -> dict[str, dict[str
     lesson = Lesson(Catalogue(Features.of(portraits), entries))
     rows, labels = lesson.catalogue.rows(Split.GATE), lesson.catalogue.genres
     columns = [name.startswith(judged) for name in labels.names]
-    return {
-        name: labelling.measures(
-            labels.truth[rows][:, columns],
-            contests.CLASSIFIERS[name](lesson)(lesson.seen, rows)[:, columns],
-        )
-        for name in CLASSIFIERS
-    }
+    truth = labels.truth[:, columns]
+
+    def measure(classifier: Chain) -> dict[str, float]:
+        checked, tested = (classifier(lesson.seen, r)[:, columns] for r in (lesson.checked, rows))
+        thresholds = labelling.best_thresholds(truth[lesson.checked], checked)
+        return labelling.measures(truth[rows], tested, thresholds)
+
+    return {name: measure(contests.CLASSIFIERS[name](lesson)) for name in CLASSIFIERS}
 
 
 def made_up(count: int, size: int = 512) -> Iterator[Example]:

@@ -117,10 +117,13 @@ def of_genres(
     part = Genres(
         inputs=final.inputs,
         members=[(CLASSIFIERS[name](final), weight) for name, weight in weights.items()],
-        thresholds=dict(zip(labels.names, labelling.thresholds(truth, fused), strict=True)),
+        thresholds=dict(zip(labels.names, labelling.best_thresholds(truth, fused), strict=True)),
     )
-    measured = scores | {"fused": fused}
-    return Outcome(part, {n: labelling.measures(truth, s) for n, s in measured.items()}, weights)
+    validation = {
+        name: labelling.measures(truth, each, labelling.best_thresholds(truth, each))
+        for name, each in (scores | {"fused": fused}).items()
+    }
+    return Outcome(part, validation, weights)
 
 
 def _spread(ranking: Array) -> float:

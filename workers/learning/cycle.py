@@ -9,6 +9,7 @@ from workers.learning.catalogue import Catalogue
 from workers.learning.learnt import Learnt
 from workers.learning.lesson import Lesson
 from workers.learning.recipes import embedding
+from workers.learning.recipes.descent import sharing_cores
 
 _NAMES = {"similarity": "recommender", "genres": "genre classifier"}
 
@@ -31,6 +32,7 @@ class Candidate:
         )
 
 
+@sharing_cores()
 def train(
     catalogue: Catalogue,
     served: Learnt,

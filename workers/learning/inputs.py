@@ -38,6 +38,8 @@ class Seen:
         """Their shots, padded to the longest, and how many each has."""
         lengths = np.array([len(self.shots[row]) for row in rows])
         shots = self._scaled([self.shots[row] for row in rows])
+        if lengths.min() == lengths.max():  # as it is for whole trailers, and it spares a copy
+            return shots.reshape(len(rows), -1, shots.shape[1]), lengths
         padded = np.zeros((len(rows), lengths.max(), shots.shape[1]), np.float32)
         padded[np.arange(lengths.max()) < lengths[:, None]] = shots
         return padded, lengths
@@ -50,7 +52,8 @@ class Seen:
 
     def _scaled(self, stored: list[Array]) -> Array:
         shots = np.vstack(stored, dtype=np.float32)
-        shots[:, :-1] = self.shot_scaling.apply(shots[:, :-1])
+        shots[:, :-1] -= self.shot_scaling.centre
+        shots[:, :-1] *= self.shot_scaling.factor
         shots[:, -1] = np.log1p(shots[:, -1] / _USUAL_SHOT_SECONDS) / 2
         return shots
 

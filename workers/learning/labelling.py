@@ -30,7 +30,7 @@ def log_likelihood(truth: Array, scores: Array) -> float:
     return float(np.log(np.where(truth, scores, 1 - scores).clip(1e-6)).mean())
 
 
-def thresholds(truth: Array, scores: Array) -> Array:
+def best_thresholds(truth: Array, scores: Array) -> Array:
     """For each label, the one with the best F1."""
     order = np.argsort(-scores, axis=0)
     found = np.take_along_axis(truth, order, axis=0).cumsum(axis=0)
@@ -41,9 +41,9 @@ def thresholds(truth: Array, scores: Array) -> Array:
     return np.where(found[-1] >= _LEAST_TO_TUNE, between, _USUAL_THRESHOLD)
 
 
-def measures(truth: Array, scores: Array) -> dict[str, float]:
-    """Means over the labels that occur, at their best thresholds."""
-    said = (scores >= thresholds(truth, scores))[:, truth.any(axis=0)]
+def measures(truth: Array, scores: Array, thresholds: Array) -> dict[str, float]:
+    """Means over the labels that occur."""
+    said = (scores >= thresholds)[:, truth.any(axis=0)]
     true = truth[:, truth.any(axis=0)]
     right = (said & true).sum(axis=0)
     return {

@@ -54,7 +54,7 @@ class ObjectFinder:
         for size, alike in groupby(samples, key=self._input_size):
             while batch := list(islice(alike, self._network.batch_scale)):
                 # Padded, since a GPU takes longer to plan for a new shape than to do a trailer.
-                rows = self._network.batch_scale if len(batch) > 1 else 1
+                rows = self._network.batch_scale if batch[0].seconds else 1  # a still
                 pictures = np.zeros((rows, size[1], size[0], 3), np.uint8)
                 for sample, picture in zip(batch, pictures, strict=False):
                     cv2.resize(sample.pixels[0], size, picture)

@@ -22,6 +22,6 @@ def test_each_threshold_has_the_best_f1():
     scores = random.random((60, 2)) * [0.2, 1]
     truth = random.random((60, 2)) * [0.2, 1] < scores
     for true, column, chosen in zip(
-        truth.T, scores.T, labelling.thresholds(truth, scores), strict=True
+        truth.T, scores.T, labelling.best_thresholds(truth, scores), strict=True
     ):
         assert f1_score(true, column >= chosen) == max(f1_score(true, column >= t) for t in column)

@@ -1,22 +1,38 @@
 """Training a network in torch, on a GPU when there is one, and freezing it to be served."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from itertools import islice
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 
 from workers.arrays import Array
+from workers.cores import usable_cores
 from workers.learning.frozen import Chain
 from workers.learning.lesson import Lesson
 from workers.models.runner import has_gpu
 
 BATCH = 128
 
+_MOST_THREADS = 4
 _PATIENCE = 4  # rounds
-_STEPS_A_ROUND = (8, 80)  # about one pass over the rows, but within these bounds
+_STEPS_A_ROUND = (8, 50)  # about one pass over the rows, but within these bounds
+
+
+@contextmanager
+def sharing_cores() -> Iterator[None]:
+    """The steps are small, and two libraries' threads would mostly spin waiting for each other."""
+    before = torch.get_num_threads()
+    with threadpool_limits(1, "blas"):
+        torch.set_num_threads(int(np.clip(usable_cores() // 2, 1, _MOST_THREADS)))
+        try:
+            yield
+        finally:
+            torch.set_num_threads(before)
 
 
 def device() -> torch.device:

@@ -18,6 +18,7 @@ _MARGIN = 0.2
 _MOST_FOR_NEGATIVE = 0.05  # the cosine above which an unrelated pair is penalised
 _ROWS_AT_ONCE = 2000
 _SKIP_STRIDE = 2
+_PERTURBATIONS = 2048
 _NOISE, _NOISY_SHARE = 1.0, 0.5  # in standard deviations, on this share of the coordinates
 
 # From the cosines of a batch, whose diagonal holds the relevant pairs, and which are unrelated.
@@ -76,21 +77,23 @@ def _skip_sampled(lesson: Lesson) -> list[Array]:
     if max(map(len, features.shots)) == 1:
         return []
     thinned = (features.skip_sampled(start, _SKIP_STRIDE) for start in range(_SKIP_STRIDE))
-    return [lesson.inputs.see(each).matrix.astype(np.float16) for each in thinned]
+    return [lesson.inputs.see(each).matrix for each in thinned]
 
 
 def relearn(lesson: Lesson, name: str, loss: Loss, *, augment: bool = True) -> Recommender:
     pairs, matrix = lesson.shared(_Pairs), lesson.seen.matrix
     versions = [matrix, *(lesson.shared(_skip_sampled) if augment else [])]
-    deviations = tensor(matrix[lesson.anchors].std(axis=0) * _NOISE * augment)
     evidence = lesson.teacher.evidence
     random = lesson.reseed(name)
+    shape = _PERTURBATIONS, matrix.shape[1]  # drawn once: drawing costs more than a step does
+    noise = random.standard_normal(shape, np.float32) * (random.random(shape) < _NOISY_SHARE)
+    noise *= matrix[lesson.anchors].std(axis=0) * _NOISE * augment
     projection = nn.Linear(matrix.shape[1], _SIZE)
 
     def project(rows: Array) -> Tensor:
-        vectors = tensor(versions[random.integers(len(versions))][rows])
-        is_noisy = torch.rand_like(deviations) < _NOISY_SHARE
-        return normalize(projection(vectors + torch.randn_like(vectors) * deviations * is_noisy))
+        vectors = versions[random.integers(len(versions))][rows]
+        perturbed = vectors + noise[random.integers(_PERTURBATIONS, size=len(rows))]
+        return normalize(projection(tensor(perturbed)))
 
     def batch_loss(rows: Array) -> Tensor:
         places = pairs.draw(rows, random)
