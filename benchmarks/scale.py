@@ -53,16 +53,13 @@ def measure(count: int) -> tuple[float, float]:
         finally:
             over.set()
         seconds = perf_counter() - began
-        back = perf_counter()
-        matinee.run("models", "promote", trained["version"])
-        promotion = perf_counter() - back
     gigabytes = max(sizes) / 1e9
-    report.row(count, f"{seconds:.0f}", f"{gigabytes:.2f}", f"{promotion:.1f}", trained["promoted"])
+    report.row(count, f"{seconds:.0f}", f"{gigabytes:.2f}", trained["promoted"])
     return seconds, gigabytes
 
 
 def main() -> None:
-    report.header("Films", "Seconds", "Peak, GB", "`models promote`, seconds", "Promoted")
+    report.header("Films", "Seconds", "Peak, GB", "Promoted")
     (small, _), (large, gigabytes) = measure(SMALL), measure(LARGE)
     report.conclude(
         {

@@ -1,5 +1,6 @@
 """What a training reports, and what is known about each version of the model."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
@@ -15,6 +16,11 @@ class Split(StrEnum):
     TRAINING = "training"
     VALIDATION = "validation"
     GATE = "gate"
+
+
+def least_held_out(splits: Iterable[Split | None]) -> Split | None:
+    """The one for films that prove to be the same: what a model has seen cannot judge it."""
+    return min(filter(None, splits), key=list(Split).index, default=None)
 
 
 class Source(StrEnum):
@@ -55,6 +61,7 @@ class Report(BaseModel):
 
     seed: int
     compared: bool
+    compared_on: int  # how many labelled trailers chose the winners
     films: dict[Split, int]
     inputs: list[str]
     distance: str | None  # between embeddings

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Connection, delete, insert, select, update
 
 from schemas.errors import BadInputError
-from schemas.learning import Split
+from schemas.learning import least_held_out
 from schemas.records import Film
 from storage import marks
 from storage.database import among
@@ -64,11 +64,10 @@ def delete_if_empty(db: Connection, film_ids: Iterable[int]) -> None:
 
 
 def _pass_on(db: Connection, old_id: int, new_id: int) -> None:
-    """A trailer that joins another film brings its marks, and stays in its split if it can."""
+    """A trailer that joins another film brings its marks, and what models have seen of it."""
     marks.move(db, old_id, new_id)
-    split = db.scalar(select(films.c.split).where(films.c.id == old_id))
-    is_open = films.c.split.is_(None) | (split == Split.TRAINING)
-    db.execute(update(films).where(films.c.id == new_id, is_open).values(split=split))
+    splits = db.scalars(select(films.c.split).where(films.c.id.in_([old_id, new_id])))
+    db.execute(update(films).where(films.c.id == new_id).values(split=least_held_out(splits)))
 
 
 def _update(db: Connection, film_id: int, film: Film) -> None:

@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, Text, cast, func, select, update
+from sqlalchemy import Connection, Text, cast, func, select, text, update
 
 from schemas.findings import Kind
 from schemas.learning import Split
-from storage.database import among
+from storage.database import Lock, among, lock
 from storage.tables import analyses, films, marks, trailers, viewings
+from storage.viewings import IS_LIKED
 
-_VIEWINGS_GROWTH = 1.25  # a film's viewings count as changed each time that they grow this much
+_VIEWINGS_GROWTH = 1.25  # a film's likes count as changed each time that they grow this much
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ def of_edition(db: Connection, edition_id: int) -> list[Labelled]:
 
 
 def save_splits(db: Connection, splits: Mapping[int, Split]) -> None:
+    lock(db, Lock.IDENTITIES)  # as whoever else updates many films does
     for split in Split:
         chosen = (film_id for film_id, its in splits.items() if its == split)
         db.execute(update(films).where(among(films.c.id, chosen)).values(split=split))
@@ -44,7 +46,7 @@ def digests(db: Connection) -> set[int]:
     """One for each published film that has labels. It changes when what is known of it does."""
     seen = (
         select(func.floor(func.ln(func.nullif(func.count(), 0)) / func.ln(_VIEWINGS_GROWTH)))
-        .where(viewings.c.film == films.c.external_id)
+        .where(viewings.c.film == films.c.external_id, text(IS_LIKED))
         .scalar_subquery()
     )
     marked = (

@@ -15,6 +15,8 @@ from storage.tables import editions, installation, models
 
 KEPT = 5  # trained versions, beside the served one and the one before it
 
+_PAUSE = 0.5
+_TRIES_TO_PRUNE = 4
 _LOCK_NOT_AVAILABLE = "55P03"
 _LARGEST_VERSION = 2**31 - 1
 
@@ -57,7 +59,8 @@ def create(
     score_map: Sequence[float] | None = None,
     thresholds: Mapping[str, float] | None = None,
 ) -> Model:
-    _lock_partitions(db, "EXCLUSIVE")
+    while not _lock_partitions(db, "EXCLUSIVE"):
+        time.sleep(_PAUSE)
     version = db.execute(select(func.coalesce(func.max(models.c.version) + 1, 0))).scalar_one()
     db.execute(
         insert(models).values(
@@ -81,7 +84,8 @@ def prune(db: Connection) -> None:
         pointers = select(installation.c.served_version, installation.c.previous_version)
         spared = db.execute(pointers.with_for_update()).one()
         for version in set(old) - set(spared):
-            _lock_partitions(db, "ACCESS EXCLUSIVE")
+            if not any(_lock_partitions(db, "ACCESS EXCLUSIVE") for _ in range(_TRIES_TO_PRUNE)):
+                return  # something long, such as a backup, is reading; the next training prunes
             db.execute(text(f"DROP TABLE vectors_{version:d}"))
             db.execute(delete(models).where(models.c.version == version))
 
@@ -92,20 +96,19 @@ def _models() -> Select[*tuple[Any, ...]]:
     ).join_from(models, editions)
 
 
-def _lock_partitions(db: Connection, mode_of_referenced: str) -> None:
-    """Take every lock that adding or dropping a partition needs.
+def _lock_partitions(db: Connection, mode_of_referenced: str) -> bool:
+    """Try for every lock that adding or dropping a partition needs.
 
     Giving up before Postgres looks for deadlocks means that no query is ever chosen as a victim.
     """
-    while True:
-        try:
-            with db.begin_nested():
-                db.execute(text("SET LOCAL lock_timeout = '250ms'"))
-                db.execute(text(f"LOCK trailers, models IN {mode_of_referenced} MODE"))
-                db.execute(text("LOCK ONLY vectors"))
-                db.execute(text("SET LOCAL lock_timeout = 0"))
-                return
-        except OperationalError as error:
-            if getattr(error.orig, "pgcode", None) != _LOCK_NOT_AVAILABLE:
-                raise
-        time.sleep(0.25)
+    try:
+        with db.begin_nested():
+            db.execute(text("SET LOCAL lock_timeout = '250ms'"))
+            db.execute(text(f"LOCK trailers, models IN {mode_of_referenced} MODE"))
+            db.execute(text("LOCK ONLY vectors"))
+            db.execute(text("SET LOCAL lock_timeout = 0"))
+    except OperationalError as error:
+        if getattr(error.orig, "pgcode", None) != _LOCK_NOT_AVAILABLE:
+            raise
+        return False
+    return True

@@ -11,6 +11,7 @@ from storage.database import Lock, lock, transaction
 
 _IS_DISLIKED = f"coalesce(rating <= {DISLIKED_UP_TO}, false)"
 _IS_ABANDONED = f"coalesce(fraction < {ABANDONED_BELOW}, false)"
+IS_LIKED = f"NOT ({_IS_DISLIKED} OR {_IS_ABANDONED})"
 _FILMS_AT_ONCE = 500
 
 # Of rows for the same viewing, the file's last rating counts, and its furthest progress.
@@ -51,7 +52,7 @@ _FANS = f"""
         ORDER BY film, viewer, rating IS NULL,
             CASE WHEN rating IS NOT NULL THEN watched_at END DESC NULLS LAST, fraction DESC
     ) AS latest JOIN films ON films.external_id = film
-    WHERE NOT ({_IS_DISLIKED} OR {_IS_ABANDONED}) GROUP BY films.id
+    WHERE {IS_LIKED} GROUP BY films.id
 """
 
 

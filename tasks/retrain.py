@@ -15,6 +15,10 @@ from workers.learning.cycle import Candidate
 
 Progress = Callable[[str, float], None]
 
+_AFTER_REANALYSIS = (
+    "The features have changed, so what is refused falls back to untrained version {}."
+)
+
 
 def retrain(run: Run, progress: Progress) -> None:
     with transaction() as db:
@@ -26,19 +30,24 @@ def retrain(run: Run, progress: Progress) -> None:
     if reason := catalogue.shortfall():
         winner = incumbent
     else:
-        earlier = versions.report(last) if last.edition_id == incumbent.edition_id else None
+        must_compare = run.compare or last.edition_id != incumbent.edition_id
+        earlier = None if must_compare else versions.report(last)
         candidate = _train(run, catalogue, incumbent, earlier, progress)
         built = _store(run, candidate, incumbent.edition_id)
         serving.fill(built, _span(progress, 0.9, 1, "Building vectors"))
         winner, reason = built if candidate.has_passed else incumbent, candidate.reason
     versions.prune()
     with serving.ready_to_serve(winner) as (db, now):
-        obstacle = _obstacle(before, now) if winner != before.served else None
-        if winner != before.served and not obstacle:
+        if winner != before.served and (obstacle := _obstacle(before, now)):
+            # These labels still count as new, so that the schedule tries again.
+            unchanged = trainings.last_labels(db)
+            trainings.finish(db, run, f"{obstacle} {reason}", promoted=False, labels=unchanged)
+            return
+        if winner != before.served:
             pointer.move(db, winner, pin=False)
-        promoted = winner != incumbent and not obstacle
-        reason = f"{obstacle} {reason}" if obstacle else reason
-        trainings.finish(db, run, reason, promoted=promoted, labels=digests)
+        if must_move:
+            reason = f"{_AFTER_REANALYSIS.format(incumbent.version)} {reason}"
+        trainings.finish(db, run, reason, promoted=winner != incumbent, labels=digests)
 
 
 def _train(
@@ -47,7 +56,7 @@ def _train(
     return cycle.train(
         catalogue,
         versions.weights(incumbent),
-        earlier=None if run.compare else earlier,
+        earlier=earlier,
         seed=run.seed,
         progress=lambda step, share: _span(progress, 0.05, 0.9, step)(share),
     )

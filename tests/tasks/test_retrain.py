@@ -75,7 +75,8 @@ def test_a_pin_holds_against_a_better_candidate_even_if_it_comes_during_the_trai
     assert (outcome.version, outcome.promoted, served()) == (1, False, 0)
     assert "pinned" in outcome.reason
     promoting.unpin()
-    assert (run().promoted, served()) == (True, 2)
+    train.train_if_changed()
+    assert served() == 2
 
 
 def test_pruning_spares_the_served_version_and_the_one_before_it():

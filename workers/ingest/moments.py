@@ -9,6 +9,7 @@ from dateutil import parser
 from schemas.errors import BadInputError
 
 _NUMBER = re.compile(r"\d+(\.\d*)?([eE]\+?\d+)?")
+_COMPACT = re.compile(r"(19|20)\d{6}(\d{4}|\d{6})?")  # 20240201, perhaps with a time
 _YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _SPREADSHEET_DAYS = range(20_000, 80_000)
@@ -37,7 +38,7 @@ def is_day_first(cells: Iterable[str]) -> bool:
 
 def moment(cell: str, *, day_first: bool) -> datetime:
     try:
-        if _NUMBER.fullmatch(cell) and not (len(cell) == len("20240201") and cell.isdecimal()):
+        if _NUMBER.fullmatch(cell) and not _COMPACT.fullmatch(cell):
             return _from_number(float(cell))
         found = _from_text(cell, day_first=day_first)
         return found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)

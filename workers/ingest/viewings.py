@@ -1,7 +1,8 @@
 """Reading a table of who watched what."""
 
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -16,7 +17,8 @@ MAX_MEGABYTES = 500
 
 _REFUSALS_KEPT = 20
 _LONGEST_ID = 200
-_SCALES = (1, 5, 10, 100)
+_RATING_SCALES = (1, 5, 10, 100)
+_STRAYS = 0.1  # the share of the rows that may lie off the scale
 _NAMES = {
     "viewer": "viewer viewerid userid user customerid customer accountid profileid memberid",
     "film": "externalid filmid movieid titleid imdbid tmdbid itemid contentid film movie item",
@@ -43,9 +45,11 @@ class ViewingsTable:
         self._day_first = moments.is_day_first(self._column("time"))
         ratings = _numbers(self._column("rating"))
         # Thumbs are often -1 and 1.
-        self._worst = -1 if ratings and -1 in ratings and ratings <= {-1, 0, 1} else 0
-        self.rating_scale = rating_scale or (_scale_of(max(ratings)) if ratings else None)
-        self._whole_film = 100 if self._is_in_percent() else 1
+        self._worst = -1 if -1 in ratings and ratings.keys() <= {-1, 0, 1} else 0
+        self.rating_scale = rating_scale or (
+            _scale(ratings, _RATING_SCALES, "ratings") if ratings else None
+        )
+        self._whole_film = self._whole()
 
     def __iter__(self) -> Iterator[Viewing]:
         for number, row in enumerate(self._rows(), self._header_row + 1):
@@ -67,13 +71,11 @@ class ViewingsTable:
         if (place := self._columns.get(field)) is not None:
             yield from (r[place] for r in self._rows() if isinstance(r, list) and place < len(r))
 
-    def _is_in_percent(self) -> bool:
-        if "fraction" not in self._columns:
-            return False
-        heading = self._header[self._columns["fraction"]].casefold()
-        # Going back over a scene can take a fraction a little past 1.
-        furthest = max(_numbers(self._column("fraction")), default=0)
-        return "%" in heading or "percent" in heading or furthest > 2
+    def _whole(self) -> float:
+        fractions = _numbers(self._column("fraction"))
+        # Going back over a scene can take a viewing a little past its end.
+        scale = _scale(fractions, (1.5, 150), "fractions watched")
+        return 1 if scale < 100 else 100
 
     def _viewing(self, cells: dict[str, str]) -> Viewing:
         time, rating, fraction = cells.get("time"), cells.get("rating"), cells.get("fraction")
@@ -124,13 +126,22 @@ def _number(cell: str) -> float:
     return math.nan
 
 
-def _numbers(cells: Iterator[str]) -> set[float]:
-    """Those that could set a scale. A stray 9999 is a bad row, and not a reason to rescale."""
-    return {number for number in map(_number, set(cells)) if -1 <= number <= _SCALES[-1]}
+def _numbers(cells: Iterator[str]) -> Counter[float]:
+    counts: Counter[float] = Counter()
+    for cell, count in Counter(cells).items():
+        if math.isfinite(number := _number(cell)):
+            counts[number] += count
+    return counts
 
 
-def _scale_of(best: float) -> float:
-    return next(scale for scale in _SCALES if best <= scale)
+def _scale(counts: Counter[float], scales: Sequence[float], what: str) -> float:
+    """The least that holds nearly all. A stray 45 among stars is a bad row, not another scale."""
+    for scale in scales:
+        if sum(n for number, n in counts.items() if number > scale) <= _STRAYS * counts.total():
+            return scale
+    raise BadInputError(
+        f"The {what} go up to {max(counts):g}. Write them from 0 to 1, or in percent."
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -13,6 +13,7 @@ from schemas.findings import Kind
 from schemas.learning import Source, Split
 from workers.arrays import Array
 from workers.learning.features import Features
+from workers.learning.ranking import Exam
 from workers.learning.relevance import Relevance
 from workers.models import prompts
 
@@ -76,7 +77,7 @@ class Catalogue:
         films = len(set(self.films))
         if films < LEAST_FILMS:
             return f"Training needs {LEAST_FILMS} analysed films, and there are {films}. Add more."
-        if not self._can_teach(self.genres.is_known):
+        if not self._can_teach(self.genres.is_known) or not np.ptp(self.features.joined(), 0).any():
             return "Too many of the films are copies of each other, or await `matinee reanalyse`."
         return None
 
@@ -104,19 +105,26 @@ class Catalogue:
 
     @cached_property
     def teacher(self) -> Relevance:
-        """What similarity is learnt from. Labels that could also pass the gate come first."""
-        offered = [self._by_viewings, self._by(self.genres)]
-        enough = [each for each in offered if self.can_judge(each.is_known)]
-        some = [each for each in offered if self._can_teach(each.is_known)]
-        return next(e for e in (*enough, *some) if e.source is not Source.PROMPTS or e is some[0])
+        """What similarity is learnt from. Viewings too few to judge by yield to genres that can."""
+        by_viewings, by_genres = self._by_viewings, self._by(self.genres)
+        if self.judge is by_viewings:
+            return by_viewings
+        has_enough_genres = self.can_judge(self.own_genres.is_known)
+        is_usable = self._can_teach(by_viewings.is_known) and not has_enough_genres
+        return by_viewings if is_usable else by_genres
 
     @cached_property
     def judge(self) -> Relevance | None:
         """What similarity is judged by: only ever the team's own labels."""
         nothing = [np.zeros(0, int)] * len(self._entries)
         by_marks = Relevance.of(Source.MARKS, nothing, self._marked)
-        offered = [self._by_viewings, by_marks, self._by(self.own_genres)]
-        return next((each for each in offered if self.can_judge(each.is_known)), None)
+        for each in (self._by_viewings, by_marks, self._by(self.own_genres)):
+            if self.can_judge(each.is_known) and self._gate_queries(each) >= LEAST_AT_GATE:
+                return each
+        return None
+
+    def _gate_queries(self, relevance: Relevance) -> int:
+        return len(Exam.of(self, relevance, Split.GATE).queries)
 
     def _can_teach(self, is_known: Array) -> bool:
         return all(self.count(split, is_known) >= n for split, n in _LEAST_TO_LEARN.items())

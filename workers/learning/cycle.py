@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from schemas.learning import PartReport, Report, Split
 from workers.learning import contests, gate
 from workers.learning.catalogue import Catalogue
@@ -47,10 +49,12 @@ def train(
     sources = catalogue.teacher.sources, [catalogue.genres.source]
     recommenders = list(contests.recommenders(lesson.inputs.views))
     classifiers = list(contests.CLASSIFIERS)
-    # With other kinds of input or label, other recipes may win.
-    if earlier and (earlier.inputs, *(p.sources for p in earlier.parts.values())) != (
-        inputs,
-        *sources,
+    labelled = int(np.sum(catalogue.genres.is_known | catalogue.teacher.is_known))
+    # With other kinds of input or label, or far more of them, other recipes may win.
+    if earlier and (
+        earlier.inputs != inputs
+        or tuple(part.sources for part in earlier.parts.values()) != sources
+        or labelled >= 2 * earlier.compared_on
     ):
         earlier = None
     if earlier:
@@ -69,6 +73,7 @@ def train(
     report = Report(
         seed=seed,
         compared=earlier is None,
+        compared_on=earlier.compared_on if earlier else labelled,
         films={split: catalogue.count(split) for split in Split},
         inputs=inputs,
         distance=lesson.settings.get(embedding.DISTANCE),

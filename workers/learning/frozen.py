@@ -53,7 +53,7 @@ def _average(x: Array, lengths: Array) -> Array:
 
 
 def _linear(x: Array, matrix: Array, offset: Array) -> Array:
-    return np.asarray((x.reshape(-1, x.shape[-1]) @ matrix + offset).reshape(*x.shape[:-1], -1))
+    return np.asarray(np.tensordot(x, matrix, 1) + offset)
 
 
 _OPERATIONS: dict[str, Callable[..., Array]] = {

@@ -20,10 +20,9 @@ _SHUFFLES = 3
 
 
 def judge_similarity(catalogue: Catalogue, candidate: Learnt, served: Learnt) -> Verdict:
-    exam = catalogue.judge and Exam.of(catalogue, catalogue.judge, Split.GATE)
-    if not exam or len(exam.queries) < LEAST_AT_GATE:
-        known = catalogue.count(Split.GATE, catalogue.own_genres.is_known)
-        return _unjudged(len(exam.queries) if exam else known, "genres, viewings or marks")
+    if catalogue.judge is None:
+        return _unjudged(catalogue, "genres, viewings or marks")
+    exam = Exam.of(catalogue, catalogue.judge, Split.GATE)
     asked, offered = (catalogue.features.take(rows) for rows in (exam.queries, exam.candidates))
 
     def ranking(model: Learnt) -> Array:
@@ -32,7 +31,6 @@ def judge_similarity(catalogue: Catalogue, candidate: Learnt, served: Learnt) ->
 
     scores = {"candidate": ranking(candidate), "served": ranking(served), "raw": ranking(Learnt())}
     coverage = {name: exam.coverage(each) for name, each in scores.items()}
-    assert catalogue.judge is not None
     popularity = catalogue.judge.popularity(exam.candidates)
     scores["popularity"] = np.tile(popularity, (len(exam.queries), 1))
     verdict = _verdict(scores, lambda each, draws: draws @ exam.recalls(each) / len(each))
@@ -48,7 +46,7 @@ def judge_similarity(catalogue: Catalogue, candidate: Learnt, served: Learnt) ->
 def judge_genres(catalogue: Catalogue, candidate: Learnt, served: Learnt) -> Verdict:
     labels = catalogue.own_genres
     if not catalogue.can_judge(labels.is_known):
-        return _unjudged(catalogue.count(Split.GATE, labels.is_known), "genres")
+        return _unjudged(catalogue, "genres")
     rows = catalogue.one_a_film(catalogue.rows(Split.GATE))
     rows = rows[labels.is_known[rows]]
     rows = rows[:: 1 + len(rows) // _MOST_FILMS]
@@ -92,10 +90,11 @@ def _verdict(scores: dict[str, Array], measure: Callable[[Array, Array], Array])
     return Verdict(passed=passed, reason=reason, films=films, scores=figures, gain=(low, high))
 
 
-def _unjudged(films: int, wanted: str) -> Verdict:
+def _unjudged(catalogue: Catalogue, wanted: str) -> Verdict:
+    films = catalogue.count(Split.GATE, catalogue.own_genres.is_known)
     reason = (
-        f"the gate needs your own {wanted} for {LEAST_AT_GATE} held-out films and has {films}, "
-        f"so label about {12 * LEAST_AT_GATE} films in all"
+        f"the gate needs your own {wanted} to tell {LEAST_AT_GATE} held-out films apart "
+        f"(about {12 * LEAST_AT_GATE} labelled films in all), and has genres for {films}"
     )
     return Verdict(passed=False, reason=reason, films=films)
 

@@ -17,6 +17,7 @@ _WEIGHTS = {PROMPTS: 0.25, SHAPE: 0.1, "year": 1, "synopsis": 1}
 _LOG_SHAPES = np.linspace(0, 1, 11)  # from square to wider than scope
 _YEAR_STEPS = (3, 10)
 _USUAL_SHOT_SECONDS = 2
+_LEAST_VARIANCE = 0.02  # or a block that barely varied would blow up on the first unlike trailer
 
 
 class View(StrEnum):
@@ -70,8 +71,9 @@ class Scaling(Stored, frozen=True):
         present = block[block.any(axis=1)]
         if len(present) < 2 or not np.ptp(present, axis=0).any():
             return cls(centre=np.zeros(block.shape[1]), factor=0)
-        weight = weight or np.square(present).sum(axis=1).mean()
-        return cls(centre=present.mean(axis=0), factor=np.sqrt(weight / present.var(axis=0).sum()))
+        own_weight = np.square(present).sum(axis=1).mean()
+        variance = max(present.var(axis=0).sum(), _LEAST_VARIANCE * own_weight)
+        return cls(centre=present.mean(axis=0), factor=np.sqrt((weight or own_weight) / variance))
 
     def apply(self, block: Array) -> Array:
         return np.asarray((block - self.centre) * self.factor * block.any(axis=1, keepdims=True))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from schemas.learning import Split
+from schemas.learning import Split, least_held_out
 from workers.arrays import Array, unit
 
 SHARES = {Split.TRAINING: 0.8, Split.VALIDATION: 0.1, Split.GATE: 0.1}
@@ -32,9 +32,8 @@ def assign(
         return stored.keys().isdisjoint(group), hashlib.sha256(name.encode()).digest()
 
     for group in sorted(_groups(vectors, films), key=order):
-        had = [stored[film] for film in group if film in stored]
         emptiest = min(SHARES, key=lambda split: (counts[split] + len(group)) / SHARES[split])
-        split = min(had, key=list(Split).index, default=emptiest)
+        split = least_held_out(map(stored.get, group)) or emptiest
         counts[split] += len(group)
         given |= dict.fromkeys(group, split)
     return given

@@ -22,6 +22,7 @@ def read(text, encoding="utf-8", **options):
         ("Seen\n\nuser\tmovie\tstars\tdate\tprogress\nZoë\t6.0\t9/10\t45335.84375\t80%", "utf-16"),
         ("film,viewer,rating,time,completion\n6,Zoë,90,2/13/24 8:15 PM,80\n,,,,\n", "utf-8-sig"),
         ("viewer,film,rating,time,watched\nZoë,6,9,2024-02-13T21:15+01:00,.8", "utf-8"),
+        ("viewer,film,rating,time,percent watched\nZoë,6,4.5,20240213201500,0.8", "utf-8"),
         ("viewer,film,rating,time,watched\nZoë,6,0.9,1707855300000,.8", "utf-8"),
     ],
 )
@@ -37,7 +38,7 @@ def test_the_scale_comes_from_the_whole_file_unless_it_is_given():
     assert ratings([4, "", 8]) == [0.4, None, 0.8]
     assert ratings([4, 2], rating_scale=10) == [0.4, 0.2]
     assert ratings([-1, 1, "up", "No"]) == [0, 1, 1, 0]
-    assert ratings([4, 9999]) == [0.8]
+    assert ratings([*[4] * 9, 45]) == [0.8] * 9
 
 
 def test_bad_rows_are_refused_by_number_and_the_rest_go_in():
@@ -61,6 +62,7 @@ def test_one_clear_date_settles_the_order_of_day_and_month():
     [
         ("viewer,film,date\na,1,01/02/2024", "either the day or the month"),
         ("viewer,film,date\na,1,13/02/2024\na,2,02/13/2024", "has the day first"),
+        ("viewer,film,progress\na,1,95\na,2,5400", "go up to 5400"),
         ("1,6,4.0\n", "header"),
         ("", "header"),
     ],

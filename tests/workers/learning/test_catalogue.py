@@ -19,7 +19,9 @@ def test_genres_that_differ_only_in_case_are_one(made):
 
 
 def test_viewings_judge_before_marks_and_marks_before_genres(made):
-    marks = [(film, film - 1, True) for film in range(1, len(made))]
+    marks = [(film, film - step, step == 1) for film in range(2, len(made)) for step in (1, 2)]
+    only_good = [mark for mark in marks if mark[2]]
+    seen_by_all = [replace(each, fans=np.arange(9)) for each in made]
 
     def sources(films=made, **labels):
         catalogue = generated.catalogue(films, **labels)
@@ -29,6 +31,8 @@ def test_viewings_judge_before_marks_and_marks_before_genres(made):
     assert sources(marks=marks[:5]) == ([Source.GENRES, Source.MARKS], Source.GENRES)
     assert sources(marks=marks) == ([Source.GENRES, Source.MARKS], Source.MARKS)
     assert sources(viewings=True, marks=marks) == ([Source.VIEWINGS, Source.MARKS], Source.VIEWINGS)
+    assert sources(marks=only_good) == ([Source.GENRES, Source.MARKS], Source.GENRES)
+    assert sources(seen_by_all, viewings=True) == ([Source.GENRES], Source.GENRES)
     assert sources(made[:50]) == ([Source.GENRES], None)
     assert sources([replace(each, genres=[]) for each in made]) == ([Source.PROMPTS], None)
 

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import generated
 from schemas.findings import Kind
-from schemas.learning import Source, Split
+from schemas.learning import Report, Source, Split
 from workers.learning import contests, cycle
 from workers.learning.catalogue import Catalogue, Entry
 from workers.learning.features import Features
@@ -141,3 +141,28 @@ def test_a_catalogue_of_stills_and_videos_with_several_trailers_a_film_trains(fi
     candidate = quickly(first, Catalogue(features, entries))
     assert sum(candidate.report.films.values()) == len(made)
     assert candidate.report.similarity.gate.passed
+
+
+@pytest.mark.parametrize(
+    "relabel",
+    [
+        lambda number, film: replace(film, genres=["Noir"]),
+        lambda number, film: replace(film, genres=[f"Genre {number}"]),
+        # Only with a validation film's are there enough years to use.
+        lambda number, film: replace(
+            film, portrait=replace(film.portrait, year=1990 + number if number < 11 else None)
+        ),
+    ],
+    ids=["one genre", "no genre shared", "barely enough years"],
+)
+def test_the_smallest_catalogue_trains_on_awkward_labels(made, relabel):
+    catalogue = generated.catalogue([relabel(*each) for each in enumerate(made[:20])])
+    candidate = cycle.train(catalogue, Learnt())
+    assert np.isfinite(candidate.learnt.vectors(catalogue.features)).all()
+    assert np.isfinite(candidate.learnt.genres.score(catalogue.features)).all()
+    assert Report.model_validate_json(candidate.report.model_dump_json()) == candidate.report
+
+
+def test_a_catalogue_that_has_doubled_is_compared_again(first, made):
+    earlier = first.report.model_copy(update={"compared_on": 10})
+    assert cycle.train(generated.catalogue(made[:20]), Learnt(), earlier=earlier).report.compared

@@ -26,12 +26,12 @@ Loss = Callable[[Tensor, Tensor], Tensor]
 
 
 def triplet(cosines: Tensor, is_negative: Tensor) -> Tensor:
-    hinges = _hinges(cosines, is_negative).sum(dim=0) + _too_close(cosines) * is_negative
-    return hinges.sum().div(is_negative.sum().clamp(min=1))
+    hinges = _hinges(cosines, is_negative).sum() + (_too_close(cosines) * is_negative).sum()
+    return torch.div(hinges, is_negative.sum().clamp(min=1))
 
 
 def hardest_triplet(cosines: Tensor, is_negative: Tensor) -> Tensor:
-    by_row, by_column = _hinges(cosines, is_negative)
+    by_row, by_column = _hinges(cosines, is_negative).unbind()
     closest = (_too_close(cosines) * is_negative).amax(dim=1)
     return (by_row.amax(dim=1) + by_column.amax(dim=0) + closest).mean()
 

@@ -77,19 +77,21 @@ def _regress(lesson: Lesson, lists: _Lists) -> Chain:
     by_genre, _ = ridge(genres[rows], targets, evidence)(np.full(len(genres.T), _GENRE_PENALTY))
     explained = ridge(matrix[labelled], genres[labelled] @ by_genre, np.ones(len(labelled)))
     rest = ridge(matrix[rows], targets - genres[rows] @ by_genre, evidence)
-    widths = [each.stop - each.start for each in lesson.seen.columns.values()]
+    columns = lesson.seen.columns
+    widths = [each.stop - each.start for each in columns.values()]
 
-    def fit(penalties: tuple[float, ...]) -> Chain:
-        both = zip(
-            *(solve(np.repeat(penalties, widths)) for solve in (explained, rest)), strict=True
-        )
+    def fit(chosen: dict[View, float]) -> Chain:
+        # The validation films may bring just enough years or synopses for the final fit to use.
+        penalties = np.repeat([chosen.get(view, _PENALTIES[view][-1]) for view in columns], widths)
+        both = zip(explained(penalties), rest(penalties), strict=True)
         return Chain().linear(*(_GENRE_TRUST * first + second for first, second in both))
 
-    def closeness(penalties: tuple[float, ...]) -> float:
+    def closeness(chosen: dict[View, float]) -> float:
         checked = lesson.exam.queries
-        return float((unit(fit(penalties)(lesson.seen, checked)) * lists.of(checked)).sum())
+        return float((unit(fit(chosen)(lesson.seen, checked)) * lists.of(checked)).sum())
 
-    options = product(*(_PENALTIES[view] for view in lesson.seen.columns))
+    grid = product(*(_PENALTIES[view] for view in columns))
+    options = (dict(zip(columns, each, strict=True)) for each in grid)
     return fit(lesson.choose("ridge", options, closeness))
 
 
