@@ -1,13 +1,14 @@
 """What each step and each feature adds on the test films of `films/`, from pictures alone.
 
-    python -m benchmarks.ablation HOME
+    python -m benchmarks.ablation [HOME]
 
-HOME is one that `benchmarks.learning` has filled. In brackets are 95% bootstrap intervals.
+It takes only the films with five ratings or more, so that DETR can find their objects in
+reasonable time. With a HOME, they are kept there for another run.
 """
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -22,7 +23,7 @@ from storage import labels, pointer
 from storage.database import transaction
 from tasks import snapshot
 from workers.arrays import Array
-from workers.learning import contests, cycle
+from workers.learning import contests
 from workers.learning.catalogue import Catalogue
 from workers.learning.features import Features
 from workers.learning.joined import analyser_of
@@ -30,6 +31,7 @@ from workers.learning.learnt import Learnt, Recommender, Similarity
 from workers.learning.lesson import Lesson
 from workers.learning.recipes import relearning
 from workers.learning.recipes.descent import sharing_cores
+from workers.models.detector_choice import DETR
 
 ANALYSERS = ("colour", "motion", "objects", "actions")
 
@@ -43,8 +45,8 @@ def without(features: Features, analyser: str) -> Features:
 
 
 class Table:
-    def __init__(self, rows_by_name: dict[str, int]) -> None:
-        self._test, self._rows = FilmsTest(among=rows_by_name), rows_by_name
+    def __init__(self, test: FilmsTest, rows_by_name: dict[str, int]) -> None:
+        self._test, self._rows = test, rows_by_name
         report.header("Model", "Recall@100", "Coverage", "Genres, macro AP")
 
     def add(self, name: str, learnt: Learnt, features: Features) -> None:
@@ -64,8 +66,24 @@ class Table:
         return np.array([self._rows[film] for film in films])
 
 
-def read(home: Path) -> tuple[Catalogue, dict[str, int]]:
-    with running(home) as matinee:
+def fused(
+    catalogue: Catalogue, winners: Sequence[Collection[str]]
+) -> tuple[Learnt, list[Collection[str]]]:
+    """Of these recommenders and classifiers, whatever the gate would say; and those that won."""
+    lesson = Lesson(catalogue)
+    final = lesson.final()
+    similarity = contests.of_similarity(lesson, final, winners[0], lambda _: None)
+    genres = contests.of_genres(lesson, final, winners[1], lambda _: None)
+    return Learnt(similarity=similarity.part, genres=genres.part), [
+        similarity.weights,
+        genres.weights,
+    ]
+
+
+def read(test: FilmsTest) -> tuple[Catalogue, dict[str, int]]:
+    with running(Path(sys.argv[1]) if sys.argv[1:] else None, detector=DETR) as matinee:
+        matinee.run("add", test.write_list(matinee.home / "films.csv"), "--wait")
+        matinee.run("viewings", "import", "-", stdin=test.viewings())
         os.environ.update(matinee.environment)
         with transaction() as db:
             model = pointer.hold(db).wanted
@@ -75,12 +93,11 @@ def read(home: Path) -> tuple[Catalogue, dict[str, int]]:
 
 @sharing_cores()
 def main() -> None:
-    catalogue, rows = read(Path(sys.argv[1]))
-    told = catalogue.features
-    features = catalogue.features = replace(told, years=0 * told.years, synopses=[""] * len(told))
-    table, lesson = Table(rows), Lesson(catalogue)
+    test = FilmsTest(only_rated=True)
+    catalogue, rows = read(test)
+    features, table, lesson = catalogue.features, Table(test, rows), Lesson(catalogue)
     table.add("Raw", Learnt(), features)
-    recipes = contests.recommenders([])
+    recipes = contests.recommenders(lesson.inputs.views)
     steps: dict[str, Callable[[Lesson], Recommender]] = {
         "Re-learned: triplet loss": partial(
             relearning.relearn, name="plain", loss=relearning.triplet, augment=False
@@ -96,14 +113,14 @@ def main() -> None:
         alone = Similarity(inputs=final.inputs, members=[(recipe(final), 1)], score_map=(1, 0))
         table.add(name, Learnt(similarity=alone), features)
 
-    whole = cycle.train(catalogue, Learnt())
-    table.add("Fused", whole.learnt, features)
+    whole, winners = fused(catalogue, [recipes, contests.CLASSIFIERS])
+    table.add("Fused", whole, features)
     reduced = {f"Fused, without {name}": without(features, name) for name in ANALYSERS}
     reduced["Fused, without the picture's shape"] = replace(features, shapes=0 * features.shapes)
     for name, fewer in reduced.items():
         lacking = copy(catalogue)
         lacking.features = fewer
-        table.add(name, cycle.train(lacking, Learnt(), earlier=whole.report).learnt, fewer)
+        table.add(name, fused(lacking, winners)[0], fewer)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,8 +32,7 @@ def is_test(film: str) -> bool:
 
 
 class FilmsTest:
-    def __init__(self, among: Container[str] | None = None) -> None:
-        """Genres are scored on the test films that are `among` these."""
+    def __init__(self, *, only_rated: bool = False) -> None:
         self._films = {row["movieId"]: row for row in _rows("films.csv")}
         self._ratings = _rows("ratings.csv")
         viewers = defaultdict(list)
@@ -49,9 +48,8 @@ class FilmsTest:
         )
         self._relevant = np.argsort(-asked @ offered.T, axis=1, stable=True)[:, :_RELEVANT]
 
-        self.films = [
-            film for film in self._films if is_test(film) and film in (among or self._films)
-        ]
+        self._added = seen if only_rated else list(self._films)
+        self.films = [film for film in self._added if is_test(film)]
         listed = {film: row["genres"].split("|") for film, row in self._films.items()}
         names, counts = np.unique(np.concatenate(list(listed.values())), return_counts=True)
         self.genres = names[counts > _LEAST_GENRE_SHARE * len(listed)].tolist()
@@ -62,7 +60,8 @@ class FilmsTest:
         with file.open("w", newline="") as out:
             table = csv.writer(out)
             table.writerow(["id", "file", "genres", *columns])
-            for film, row in self._films.items():
+            for film in self._added:
+                row = self._films[film]
                 genres = "" if is_test(film) else row["genres"]
                 table.writerow([film, data("films") / row["file"], genres, *map(row.get, columns)])
         return file

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, insert, update
 from benchmarks.generated import Film
 from schemas import records
 from schemas.findings import Kind
-from schemas.pipeline import TrailerState
+from schemas.pipeline import State
 from storage import pointer, tables, trailers
 from storage.database import among
 from workers import arrays
@@ -24,7 +24,7 @@ def stock(db: Connection, made: Sequence[Film], first: int = 0) -> list[int]:
         for number, (trailer_id, film) in enumerate(zip(ids, made, strict=True), first)
     }
     trailers.create(db, entries, [], forced=False)
-    done = update(tables.trailers).values(kind=Kind.VIDEO, state=TrailerState.DONE)
+    done = update(tables.trailers).values(kind=Kind.VIDEO, state=State.DONE)
     db.execute(done.where(among(tables.trailers.c.id, ids)))
     analysed(db, ids, made)
     return ids

@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel
 
 from schemas.findings import Figure
+from schemas.pipeline import State
 
 
 class Split(StrEnum):
@@ -84,22 +85,11 @@ class ModelVersion(BaseModel):
     metrics: Report | None  # None if it is untrained
 
 
-class TrainingState(StrEnum):
-    QUEUED = "queued"
-    RUNNING = "running"
-    DONE = "done"
-    FAILED = "failed"
-
-    @property
-    def is_final(self) -> bool:
-        return self in (TrainingState.DONE, TrainingState.FAILED)
-
-
 class Training(BaseModel):
     """One run of the cycle."""
 
     id: int
-    state: TrainingState
+    state: State
     step: str | None
     progress: Figure  # from 0 to 1
     version: int | None

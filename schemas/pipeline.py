@@ -31,7 +31,9 @@ class Priority(IntEnum):
     REANALYSIS = 2
 
 
-class TrailerState(StrEnum):
+class State(StrEnum):
+    """Of a trailer, or of a training."""
+
     QUEUED = "queued"
     RUNNING = "running"
     DONE = "done"
@@ -39,7 +41,7 @@ class TrailerState(StrEnum):
 
     @property
     def is_final(self) -> bool:
-        return self in (TrailerState.DONE, TrailerState.FAILED)
+        return self in (State.DONE, State.FAILED)
 
 
 class StageState(StrEnum):

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from schemas.findings import Analysis, Figure, Genre, Kind
 from schemas.learning import Training
-from schemas.pipeline import StageState, TrailerState
+from schemas.pipeline import StageState, State
 
 
 def storable(text: str) -> str:
@@ -48,7 +48,7 @@ class Trailer(BaseModel):
     source: str
     title: str
     kind: Kind | None = None
-    state: TrailerState
+    state: State
     error: str | None = None
     year: int | None = None
     genres: list[str] = []
@@ -102,7 +102,7 @@ class Status(BaseModel):
     servers: dict[str, str]  # their addresses, without passwords
     queues: dict[str, int]
     workers: dict[str, int]
-    trailers: dict[TrailerState, int]
+    trailers: dict[State, int]
     detector: str | None
     model: int | None
     pinned: bool

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Integer, ScalarSelect, Select, cast, func, se
 from sqlalchemy.dialects.postgresql import JSONB, aggregate_order_by
 
 from schemas.errors import NotFoundError
-from schemas.pipeline import StageState, TrailerState
+from schemas.pipeline import StageState, State
 from schemas.records import StageProgress, Trailer, TrailerDetails, storable
 from storage import identities
 from storage.database import among
@@ -54,7 +54,7 @@ def current_ids(db: Connection, ids: Collection[int]) -> dict[int, int]:
 
 
 def ids_in(
-    db: Connection, states: Iterable[TrailerState], within: Iterable[int] | None = None
+    db: Connection, states: Iterable[State], within: Iterable[int] | None = None
 ) -> Sequence[int]:
     query = select(trailers.c.id).where(trailers.c.state.in_(list(states)))
     if within is not None:
@@ -88,9 +88,9 @@ def details(db: Connection, ids: Collection[int]) -> list[TrailerDetails]:
     ]
 
 
-def counts(db: Connection) -> dict[TrailerState, int]:
+def counts(db: Connection) -> dict[State, int]:
     counted = db.execute(select(trailers.c.state, func.count()).group_by(trailers.c.state))
-    return {**dict.fromkeys(TrailerState, 0), **dict(counted.all())}
+    return {**dict.fromkeys(State, 0), **dict(counted.all())}
 
 
 def shares_done(db: Connection, ids: Collection[int]) -> dict[int, float]:
@@ -100,7 +100,7 @@ def shares_done(db: Connection, ids: Collection[int]) -> dict[int, float]:
         select(trailers.c.id, done, func.count())
         .join(stages)
         .where(among(trailers.c.id, ids))
-        .where(trailers.c.state.in_([TrailerState.QUEUED, TrailerState.RUNNING]))
+        .where(trailers.c.state.in_([State.QUEUED, State.RUNNING]))
         .group_by(trailers.c.id)
     )
     return {trailer_id: done / total for trailer_id, done, total in db.execute(query)}

@@ -9,7 +9,7 @@ from datetime import timedelta
 from sqlalchemy import Connection, delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
-from schemas.pipeline import Folder, TrailerState, trailer_prefix
+from schemas.pipeline import Folder, State, trailer_prefix
 from storage import bucket
 from storage.database import among, transaction
 from storage.tables import analyses, cleanups, stages, trailers
@@ -67,5 +67,5 @@ def _in_use(db: Connection, trailer_id: int) -> tuple[set[Folder], bool]:
     published = select(analyses.c.tokens).where(analyses.c.trailer_id == trailer_id)
     tokens = {token for row in db.execute(attempts) for token in row if token is not None}
     tokens.update(token for by_stage in db.scalars(published) for token in by_stage.values())
-    in_progress = state is not None and not TrailerState(state).is_final
+    in_progress = state is not None and not State(state).is_final
     return {Folder(trailer_id, token) for token in tokens}, in_progress

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection, column, func, literal, select, true, update, values
 from sqlalchemy.dialects.postgresql import insert
 
-from schemas.pipeline import Folder, Priority, Stage, StageState, Step, TrailerState
+from schemas.pipeline import Folder, Priority, Stage, StageState, State, Step
 from storage.database import among
 from storage.stages import UNLEASED
 from storage.tables import stages, trailers
@@ -39,7 +39,7 @@ def reopen(
     """Redo the named stages and any unfinished ones, fencing off whoever is at work on them."""
     chosen = among(trailers.c.id, trailer_ids)
     db.execute(select(1).where(chosen).order_by(trailers.c.id).with_for_update(key_share=True))
-    db.execute(update(trailers).where(chosen).values(state=TrailerState.QUEUED, error=None))
+    db.execute(update(trailers).where(chosen).values(state=State.QUEUED, error=None))
     _add_missing_stages(db, trailer_ids, pipeline, priority)
     db.execute(
         update(stages)
@@ -85,7 +85,7 @@ def outdated(
         stages.c.state.in_([StageState.BLOCKED, StageState.READY, StageState.SENT])
         | ((stages.c.state == StageState.DONE) & (stages.c.version == version)),
     )
-    query = select(trailers.c.id).where(trailers.c.state != TrailerState.FAILED, ~settled.exists())
+    query = select(trailers.c.id).where(trailers.c.state != State.FAILED, ~settled.exists())
     return db.scalars(query.where(among(trailers.c.id, within)) if within else query).all()
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, select, update
 
-from schemas.pipeline import Claim, Folder, Output, StageState, Step, TrailerState
+from schemas.pipeline import Claim, Folder, Output, StageState, State, Step
 from storage import cleanup
 from storage.tables import stages, tokens, trailers
 
@@ -47,7 +47,7 @@ def claim(db: Connection, trailer_id: int, name: str) -> Claim | None:
     ).first()
     if row is None:
         return None
-    _set_trailer(db, trailer_id, TrailerState.RUNNING)
+    _set_trailer(db, trailer_id, State.RUNNING)
     return Claim(name, Folder(trailer_id, row.token), row.attempts)
 
 
@@ -72,7 +72,7 @@ def finish(db: Connection, claim: Claim, version: str | None = None) -> Step | N
     unfinished = siblings & (stages.c.state != StageState.DONE)
     step = db.scalar(select(func.min(stages.c.step)).where(unfinished))
     if step is None:
-        _set_trailer(db, claim.trailer_id, TrailerState.DONE)
+        _set_trailer(db, claim.trailer_id, State.DONE)
         cleanup.schedule(db, [claim.trailer_id])
         return None
     unblocked = db.execute(
@@ -92,7 +92,7 @@ def fail(db: Connection, claim: Claim, reason: str) -> None:
         .where(stages.c.state.not_in([StageState.DONE, StageState.FAILED]))
         .values(state=StageState.BLOCKED, **UNLEASED)
     )
-    _set_trailer(db, claim.trailer_id, TrailerState.FAILED, reason)
+    _set_trailer(db, claim.trailer_id, State.FAILED, reason)
     cleanup.schedule(db, [claim.trailer_id])
 
 
@@ -165,9 +165,7 @@ def _lock_trailer(db: Connection, trailer_id: int) -> None:
     db.execute(select(1).where(trailers.c.id == trailer_id).with_for_update(key_share=True))
 
 
-def _set_trailer(
-    db: Connection, trailer_id: int, state: TrailerState, error: str | None = None
-) -> None:
+def _set_trailer(db: Connection, trailer_id: int, state: State, error: str | None = None) -> None:
     db.execute(
         update(trailers)
         .where(trailers.c.id == trailer_id, trailers.c.state != state)

@@ -26,8 +26,8 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from schemas.findings import Kind
-from schemas.learning import Split, TrainingState
-from schemas.pipeline import StageState, TrailerState
+from schemas.learning import Split
+from schemas.pipeline import StageState, State
 
 metadata = MetaData()
 Moment = DateTime(timezone=True)
@@ -76,11 +76,11 @@ trailers = Table(
     Column("forced", Boolean, nullable=False, server_default="false"),
     Column("title", Text),
     Column("kind", Text),
-    Column("state", Text, nullable=False, server_default=TrailerState.QUEUED, index=True),
+    Column("state", Text, nullable=False, server_default=State.QUEUED, index=True),
     Column("error", Text),
     Column("added_at", Moment, nullable=False, server_default=func.now()),
     _one_of("kind", Kind),
-    _one_of("state", TrailerState),
+    _one_of("state", State),
     CheckConstraint("(state = 'failed') = (error IS NOT NULL)", name="failure_has_reason"),
 )
 
@@ -217,7 +217,7 @@ trainings = Table(
     Column("must_compare", Boolean, nullable=False),
     Column("seed", BigInteger, nullable=False),
     Column("edition_id", ForeignKey("editions.id"), nullable=False),  # wanted when it was asked for
-    Column("state", Text, nullable=False, server_default=TrainingState.QUEUED),
+    Column("state", Text, nullable=False, server_default=State.QUEUED),
     Column("token", BigInteger),
     Column("lease_until", Moment),
     Column("step", Text),
@@ -227,7 +227,7 @@ trainings = Table(
     Column("promoted", Boolean, nullable=False, server_default="false"),
     Column("reason", Text),
     Column("requested_at", Moment, nullable=False, server_default=func.now()),
-    _one_of("state", TrainingState),
+    _one_of("state", State),
     _only_running_is_leased(),
     Index("one_training_runs", "state", unique=True, postgresql_where=text("state = 'running'")),
 )

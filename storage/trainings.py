@@ -6,7 +6,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 
-from schemas.learning import Training, TrainingState
+from schemas.learning import Training
+from schemas.pipeline import State
 from storage.database import Lock, lock
 from storage.stages import LEASE, UNLEASED, ClaimLostError
 from storage.tables import tokens, trainings
@@ -16,8 +17,8 @@ _INTERRUPTED = (
     "The served model is unharmed. Run `matinee train` to try again."
 )
 
-_is_queued = trainings.c.state == TrainingState.QUEUED
-_is_running = trainings.c.state == TrainingState.RUNNING
+_is_queued = trainings.c.state == State.QUEUED
+_is_running = trainings.c.state == State.RUNNING
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,7 @@ def claim(db: Connection) -> Run | None:
     row = db.execute(
         update(trainings)
         .where(trainings.c.id == oldest.scalar_subquery())
-        .values(
-            state=TrainingState.RUNNING, token=tokens.next_value(), lease_until=func.now() + LEASE
-        )
+        .values(state=State.RUNNING, token=tokens.next_value(), lease_until=func.now() + LEASE)
         .returning(*trainings.c["id", "token", "must_compare", "seed"])
     ).first()
     return Run(*row) if row else None
@@ -69,22 +68,22 @@ def note(db: Connection, run: Run, **values: Any) -> None:
 
 def finish(db: Connection, run: Run, reason: str, *, promoted: bool, labels: Iterable[int]) -> None:
     outcome = {"reason": reason, "promoted": promoted, "labels": list(labels)}
-    note(db, run, state=TrainingState.DONE, step=None, progress=1, **outcome, **UNLEASED)
+    note(db, run, state=State.DONE, step=None, progress=1, **outcome, **UNLEASED)
     earlier = (trainings.c.id != run.id) & trainings.c.labels.is_not(None)
     db.execute(update(trainings).where(earlier).values(labels=None))
 
 
 def fail(db: Connection, run: Run, reason: str) -> None:
-    note(db, run, state=TrainingState.FAILED, reason=reason, **UNLEASED)
+    note(db, run, state=State.FAILED, reason=reason, **UNLEASED)
 
 
 def hand_back(db: Connection, run: Run) -> None:
-    note(db, run, state=TrainingState.QUEUED, step=None, progress=0, version=None, **UNLEASED)
+    note(db, run, state=State.QUEUED, step=None, progress=0, version=None, **UNLEASED)
 
 
 def expire_lease(db: Connection) -> None:
     expired = update(trainings).where(_is_running, trainings.c.lease_until < func.now())
-    db.execute(expired.values(state=TrainingState.FAILED, reason=_INTERRUPTED, **UNLEASED))
+    db.execute(expired.values(state=State.FAILED, reason=_INTERRUPTED, **UNLEASED))
 
 
 def get(db: Connection, training_id: int) -> Training:
@@ -114,4 +113,4 @@ def reasons(db: Connection) -> dict[int, str]:
 
 def _any_running() -> ColumnElement[bool]:
     other = trainings.alias()
-    return select(1).where(other.c.state == TrainingState.RUNNING).exists()
+    return select(1).where(other.c.state == State.RUNNING).exists()

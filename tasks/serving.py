@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
-from schemas.learning import TrainingState
+from schemas.pipeline import State
 from storage import analyses, models, pointer, trainings, vectors
 from storage.analyses import Published
 from storage.database import transaction
@@ -89,7 +89,7 @@ def follow_edition() -> None:
             return
         if seen.served.folder:
             last = trainings.latest(db, seen.wanted.edition_id)
-            if last is None or last.state == TrainingState.DONE:
+            if last is None or last.state == State.DONE:
                 trainings.request(db, seen.wanted.edition_id)
             return
     with ready_to_serve(seen.wanted) as (db, now):

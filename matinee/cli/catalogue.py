@@ -9,7 +9,7 @@ import typer
 from matinee.cli.options import Id, Ids, Json
 from matinee.service.exporting import Format
 from schemas.errors import MatineeError
-from schemas.pipeline import TrailerState
+from schemas.pipeline import State
 
 app = typer.Typer()
 _PANEL = "The catalogue"
@@ -17,14 +17,14 @@ _PANEL = "The catalogue"
 
 @app.command("list", rich_help_panel=_PANEL)
 def list_trailers(
-    state: Annotated[TrailerState | None, typer.Option(help="Only those in this state.")] = None,
+    state: Annotated[State | None, typer.Option(help="Only those in this state.")] = None,
     as_json: Json = False,
 ) -> None:
     """List the trailers, oldest first."""
     from matinee.cli import terminal, views
     from matinee.service import browsing
 
-    records = browsing.listing([state] if state else TrailerState)
+    records = browsing.listing([state] if state else State)
     is_filtered_out = state and not records
     render = (lambda _: f"No trailer is {state}.") if is_filtered_out else views.trailers
     terminal.present(records, render, as_json=as_json)

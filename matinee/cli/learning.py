@@ -28,8 +28,7 @@ def train(
     """Learn from the catalogue, and serve the result if it is better."""
     from matinee.cli import reports, terminal
     from matinee.service import status, training
-    from schemas.learning import TrainingState
-    from schemas.pipeline import Queue
+    from schemas.pipeline import Queue, State
 
     run = training.start(compare=compare, seed=seed)
     for warning in status.unattended([Queue.TRAIN]):
@@ -38,7 +37,7 @@ def train(
         terminal.steps((now.step or "Waiting", now.progress) for now in training.follow(run))
         run = training.outcome(run)
     terminal.present(run, reports.training, as_json=as_json)
-    if run.state is TrainingState.FAILED:
+    if run.state is State.FAILED:
         raise typer.Exit(1)
 
 

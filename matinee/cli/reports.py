@@ -6,14 +6,15 @@ from rich.console import Group, RenderableType
 
 from matinee.cli.layout import facts, table
 from matinee.cli.terminal import text
-from schemas.learning import Measures, ModelVersion, PartReport, Report, Training, TrainingState
+from schemas.learning import Measures, ModelVersion, PartReport, Report, Training
+from schemas.pipeline import State
 from schemas.viewings import ViewingsImport
 
 
 def training(run: Training) -> RenderableType:
     if not run.state.is_final:
         return "The training is queued. `matinee status` shows how far it is."
-    if run.state is TrainingState.FAILED:
+    if run.state is State.FAILED:
         return text(run.reason, "red")
     served = f"Version {run.version} is now served."
     kept = (

@@ -8,8 +8,8 @@ from rich.text import Text
 from matinee.cli.layout import facts, table
 from matinee.cli.terminal import text
 from schemas.findings import Colour, Genre, Kind, Label, Motion, Shot
-from schemas.learning import Training, TrainingState
-from schemas.pipeline import Queue, TrailerState
+from schemas.learning import Training
+from schemas.pipeline import Queue, State
 from schemas.records import Match, Status, Trailer, TrailerDetails
 
 _STATE_STYLES = {"queued": "dim", "running": "yellow", "done": "green", "failed": "red"}
@@ -95,9 +95,9 @@ def addresses(now: Status) -> RenderableType:
 
 
 def _training(run: Training) -> str | None:
-    if run.state is TrainingState.RUNNING:
+    if run.state is State.RUNNING:
         return f"{run.progress:.0%}, {run.step or 'Starting'}"
-    return run.reason if run.state is TrainingState.DONE else run.state
+    return run.reason if run.state is State.DONE else run.state
 
 
 def _shot(shot: Shot) -> tuple[object, ...]:
@@ -116,7 +116,7 @@ def _likely(genres: list[Genre], otherwise: int) -> list[Genre]:
     return [each for each in genres if each.likely] or genres[:otherwise]
 
 
-def _state(state: TrailerState) -> Text:
+def _state(state: State) -> Text:
     return text(state, _STATE_STYLES[state])
 
 

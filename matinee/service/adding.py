@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from schemas.errors import BadInputError
-from schemas.pipeline import Folder, Priority, TrailerState
+from schemas.pipeline import Folder, Priority, State
 from schemas.records import Entry, Film, Refusal
 from storage import bucket, catalogue, cleanup, identities, plans, trailers
 from storage.database import Lock, lock, transaction
@@ -64,7 +64,7 @@ def _add_batch(entries: Sequence[Entry], terms: Terms) -> list[Outcome]:
         identities.assign(db, new)
         plans.start(db, list(created), PIPELINE, terms.priority, uploads)
         cleanup.schedule(db, [folders[digest].trailer_id for digest in unknown if digest in known])
-        failed = set(catalogue.ids_in(db, [TrailerState.FAILED], filter(None, known.values())))
+        failed = set(catalogue.ids_in(db, [State.FAILED], filter(None, known.values())))
         outcomes: list[Outcome] = []
         for digest, entry in zip(digests, entries, strict=True):
             owner = new.get(digest) or known.get(digest)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from schemas.errors import MatineeError
-from schemas.pipeline import TrailerState
+from schemas.pipeline import State
 from schemas.records import Match, Refusal, Trailer, TrailerDetails
 from storage import catalogue, vectors
 from storage.database import transaction
@@ -12,7 +12,7 @@ _EXPORT_BATCH = 100
 _MOST_MATCHES = 10**9  # any number may be asked for, but SQL's has an end
 
 
-def listing(states: Iterable[TrailerState] = TrailerState) -> list[Trailer]:
+def listing(states: Iterable[State] = State) -> list[Trailer]:
     with transaction() as db:
         return catalogue.records(db, catalogue.ids_in(db, states))
 
@@ -48,7 +48,7 @@ def similar(reference: str, count: int = 10, *, any_kind: bool = False) -> list[
 def everything() -> Iterator[TrailerDetails]:
     """The whole catalogue, a little at a time."""
     with transaction() as db:
-        ids = catalogue.ids_in(db, TrailerState)
+        ids = catalogue.ids_in(db, State)
 
     def batch(start: int) -> list[TrailerDetails]:
         with transaction() as db:
@@ -58,5 +58,5 @@ def everything() -> Iterator[TrailerDetails]:
 
 
 def _refused(refusal: Refusal) -> Trailer:
-    source, failed = refusal.source, TrailerState.FAILED
+    source, failed = refusal.source, State.FAILED
     return Trailer(id=None, source=source, title=source, state=failed, error=refusal.reason)

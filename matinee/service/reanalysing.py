@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from matinee.service import setup
-from schemas.pipeline import Priority, TrailerState
+from schemas.pipeline import Priority, State
 from storage import catalogue, installation, plans
 from storage.database import transaction
 from tasks import dispatch
@@ -28,7 +28,7 @@ def reanalyse(
     edition = setup.want_current_edition()
     with transaction() as db:
         if stages and not named:
-            named = catalogue.ids_in(db, set(TrailerState) - {TrailerState.FAILED})
+            named = catalogue.ids_in(db, set(State) - {State.FAILED})
         redo = defaultdict(set, {trailer_id: set(stages or ANALYSERS) for trailer_id in named})
         for name in ANALYSERS:
             for trailer_id in plans.outdated(db, name, edition[name], within=named):

@@ -4,9 +4,8 @@ from collections.abc import Container, Iterator
 
 from matinee.stack.home import USER, Endpoints
 from matinee.stack.supervisor import Supervisor
-from schemas.learning import TrainingState
 from schemas.links import without_secrets
-from schemas.pipeline import Queue, TrailerState
+from schemas.pipeline import Queue, State
 from schemas.records import Status, Urls
 from schemas.settings import settings
 from storage import admission, catalogue, installation, pointer, trainings
@@ -23,11 +22,11 @@ def status() -> Status:
     supervisor, endpoints = Supervisor(settings().home), Endpoints.load(settings().home)
     processes = supervisor.processes()
     flower = endpoints.flower if endpoints and processes else None
-    is_busy = bool(counts[TrailerState.QUEUED] or counts[TrailerState.RUNNING])
+    is_busy = bool(counts[State.QUEUED] or counts[State.RUNNING])
     warnings = [
         *(f"{name} keeps stopping. See {supervisor.log(name)}." for name in supervisor.stumbling()),
         *unattended(list(Queue)),
-        *([training.reason] if training and training.state is TrainingState.FAILED else []),
+        *([training.reason] if training and training.state is State.FAILED else []),
         *([_reanalysis(lacking, is_busy=is_busy)] if lacking else []),
         *([_behind(now)] if now and now.is_behind and not lacking else []),
     ]

@@ -9,6 +9,7 @@ from dateutil import parser
 from schemas.errors import BadInputError
 
 _NUMBER = re.compile(r"\d+(\.\d*)?([eE]\+?\d+)?")
+_GROUPED = re.compile(r"\d{1,3}([,.\s]\d{3}){2,}")  # Unix time, as a spreadsheet shows big numbers
 _COMPACT = re.compile(r"(19|20)\d{6}(\d{4}|\d{6})?")  # 20240201, perhaps with a time
 _YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
@@ -38,6 +39,8 @@ def is_day_first(cells: Iterable[str]) -> bool:
 
 def moment(cell: str, *, day_first: bool) -> datetime:
     try:
+        if _GROUPED.fullmatch(cell):
+            return _from_number(float(re.sub(r"\D", "", cell)))
         if _NUMBER.fullmatch(cell) and not _COMPACT.fullmatch(cell):
             return _from_number(float(cell))
         found = _from_text(cell, day_first=day_first)

@@ -23,6 +23,7 @@ def read(text, encoding="utf-8", **options):
         ("film,viewer,rating,time,completion\n6,Zoë,90,2/13/24 8:15 PM,80\n,,,,\n", "utf-8-sig"),
         ("viewer,film,rating,time,watched\nZoë,6,9,2024-02-13T21:15+01:00,.8", "utf-8"),
         ("viewer,film,rating,time,percent watched\nZoë,6,4.5,20240213201500,0.8", "utf-8"),
+        ("viewer;film;rating;time;watched\nZoë;6;4,5;1.707.855.300;0,8", "utf-8"),
         ("viewer,film,rating,time,watched\nZoë,6,0.9,1707855300000,.8", "utf-8"),
     ],
 )
