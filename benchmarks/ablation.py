@@ -74,10 +74,8 @@ def fused(
     final = lesson.final()
     similarity = contests.of_similarity(lesson, final, winners[0], lambda _: None)
     genres = contests.of_genres(lesson, final, winners[1], lambda _: None)
-    return Learnt(similarity=similarity.part, genres=genres.part), [
-        similarity.weights,
-        genres.weights,
-    ]
+    learnt = Learnt(similarity=similarity.part, genres=genres.part)
+    return learnt, [similarity.weights, genres.weights]
 
 
 def read(test: FilmsTest) -> tuple[Catalogue, dict[str, int]]:

@@ -6,52 +6,12 @@ from contextlib import contextmanager
 from sqlalchemy import Connection
 
 from schemas.pipeline import State
-from storage import analyses, models, pointer, trainings, vectors
-from storage.analyses import Published
+from storage import analyses, models, pointer, trainings
 from storage.database import transaction
 from storage.models import Model
 from storage.pointer import Pointer
-from storage.vectors import Encoding
-from tasks import versions
-from workers import arrays
-from workers.arrays import Arrays
-from workers.learning import joined
-from workers.learning.features import Features, Portrait
 
 BATCH = 250
-
-
-def encode(db: Connection, model: Model, trailer_ids: Sequence[int]) -> None:
-    """The one way that a trailer gets its vectors and genres, whether it is old or new."""
-    for start in range(0, len(trailer_ids), BATCH):
-        if published := analyses.published(db, model, trailer_ids[start : start + BATCH]):
-            models.get(db, model.version)  # it may have been pruned meanwhile
-            features = Features.of([portrait(db, model, each) for each in published])
-            learnt = versions.weights(model)
-            query, item = learnt.vectors(features)
-            genres = learnt.genres.score(features) if learnt.genres else None
-            encodings = [
-                Encoding(
-                    trailer_id=each.trailer_id,
-                    stamp=each.stamp,
-                    query=query[row].tolist(),
-                    item=item[row].tolist(),
-                    genre_scores=None if genres is None else genres[row].tolist(),
-                )
-                for row, each in enumerate(published)
-            ]
-            vectors.save(db, model.version, encodings)
-
-
-def portrait(db: Connection, model: Model, published: Published) -> Portrait:
-    blocks = arrays.from_bytes(published.blocks)
-    extras = arrays.from_bytes(published.extras) if published.extras else {}
-    if published.analyser_versions != model.analyser_versions:
-        # It arrived during a reanalysis, or after one, and joins this version with what it can.
-        alike = dict(published.analyser_versions.items() & model.analyser_versions.items())
-        blocks = joined.masked(blocks, _layout(db, model) or blocks, alike)
-        extras = {name: each for name, each in extras.items() if joined.analyser_of(name) in alike}
-    return Portrait(blocks, extras, published.year, published.synopsis)
 
 
 def fill(model: Model, progress: Callable[[float], None] = lambda _: None) -> None:
@@ -60,7 +20,7 @@ def fill(model: Model, progress: Callable[[float], None] = lambda _: None) -> No
     for start in range(0, len(missing), BATCH):
         progress(start / len(missing))
         with transaction() as db:
-            encode(db, model, missing[start : start + BATCH])
+            _encode(db, model, missing[start : start + BATCH])
 
 
 @contextmanager
@@ -69,7 +29,7 @@ def ready_to_serve(model: Model) -> Iterator[tuple[Connection, Pointer]]:
     fill(model)  # nearly all of it, while publishing goes on
     with transaction() as db:
         now = pointer.hold(db, to_move=True)
-        encode(db, models.get(db, model.version), analyses.unencoded(db, model))
+        _encode(db, models.get(db, model.version), analyses.unencoded(db, model))
         yield db, now
 
 
@@ -97,6 +57,8 @@ def follow_edition() -> None:
             pointer.move(db, seen.wanted, pin=False)
 
 
-def _layout(db: Connection, model: Model) -> Arrays:
-    stored = analyses.any_blocks(db, model.edition_id)
-    return arrays.from_bytes(stored) if stored else versions.weights(model).layout
+def _encode(db: Connection, model: Model, trailer_ids: Sequence[int]) -> None:
+    for start in range(0, len(trailer_ids), BATCH):
+        from tasks.encoding import encode  # and with it numpy, which most commands are spared
+
+        encode(db, model, trailer_ids[start : start + BATCH])

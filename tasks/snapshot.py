@@ -10,7 +10,7 @@ from storage import analyses, labels, marks, viewings
 from storage.database import transaction
 from storage.labels import Labelled
 from storage.models import Model
-from tasks import serving
+from tasks import encoding, serving
 from workers.learning import splits
 from workers.learning.catalogue import Catalogue, Entry
 from workers.learning.features import Features, Portrait
@@ -28,7 +28,7 @@ def take(model: Model, progress: Callable[[float], None]) -> Catalogue:
             batch = listed[start : start + serving.BATCH]
             with transaction() as db:
                 rows = analyses.published(db, model, [each.trailer_id for each in batch])
-                read = {row.trailer_id: serving.portrait(db, model, row) for row in rows}
+                read = {row.trailer_id: encoding.portrait(db, model, row) for row in rows}
             found.extend(each for each in batch if each.trailer_id in read)
             yield from (read[each.trailer_id] for each in batch if each.trailer_id in read)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from sqlalchemy import Connection
 
-from schemas.errors import MatineeError, OutageError
+from schemas.errors import MatineeError, OutageError, ServerRefusalError
 from storage import labels, pointer, trainings
 from storage.database import transaction
 from storage.stages import ClaimLostError
@@ -71,6 +71,8 @@ def refresh() -> None:
 
 def _record(db: Connection, run: Run, error: BaseException) -> None:
     match error:
+        case ServerRefusalError():  # such as a full disk, where training again would not help
+            trainings.fail(db, run, str(error))
         case ClaimLostError() | OutageError() | SystemExit():
             trainings.hand_back(db, run)
             log.warning("Training %d was handed back: %r", run.id, error)

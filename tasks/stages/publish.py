@@ -2,7 +2,7 @@ from functools import partial
 
 from storage import analyses, models, pointer, stages
 from storage.database import transaction
-from tasks import analysers, features, serving
+from tasks import analysers, encoding, features
 from tasks.attempt import Attempt, stage_task
 from tasks.pipeline import ANALYSERS, DECODE, PUBLISH
 from workers import arrays
@@ -28,4 +28,4 @@ def publish(attempt: Attempt) -> None:
         attempt.finish(db)
         analyses.save(db, trailer_id, own.edition_id, analysis, outputs, **stored)
         for model in {own, served}:
-            serving.encode(db, model, [trailer_id])
+            encoding.encode(db, model, [trailer_id])
