@@ -72,9 +72,9 @@ def published(db: Connection, model: Model, trailer_ids: Collection[int]) -> lis
     return [Published(*row) for row in rows]
 
 
-def unencoded(db: Connection, model: Model, within: Collection[int] | None = None) -> Sequence[int]:
+def unencoded(db: Connection, model: Model) -> Sequence[int]:
     """The published trailers whose vectors in this version are missing or out of date."""
-    chosen = _chosen(model, within)
+    chosen = _chosen(model)
     current = select(1).where(
         vectors.c.version == model.version,
         vectors.c.trailer_id == chosen.c.trailer_id,
@@ -84,7 +84,7 @@ def unencoded(db: Connection, model: Model, within: Collection[int] | None = Non
     return db.scalars(query).all()
 
 
-def _chosen(model: Model, within: Collection[int] | None) -> Subquery:
+def _chosen(model: Model, within: Collection[int] | None = None) -> Subquery:
     """Each trailer's analysis of the model's edition, or else its newest."""
     told = [func.extract("epoch", analyses.c.published_at)]
     facts = [films.c.year, films.c.synopsis] if model.folder else []

@@ -22,10 +22,11 @@ def status() -> Status:
     supervisor, endpoints = Supervisor(settings().home), Endpoints.load(settings().home)
     processes = supervisor.processes()
     flower = endpoints.flower if endpoints and processes else None
+    workers = broker.worker_counts()
     is_busy = bool(counts[State.QUEUED] or counts[State.RUNNING])
     warnings = [
         *(f"{name} keeps stopping. See {supervisor.log(name)}." for name in supervisor.stumbling()),
-        *unattended(list(Queue)),
+        *_unattended(workers),
         *([training.reason] if training and training.state is State.FAILED else []),
         *([_reanalysis(lacking, is_busy=is_busy)] if lacking else []),
         *([_behind(now)] if now and now.is_behind and not lacking else []),
@@ -36,7 +37,7 @@ def status() -> Status:
         flower_login=f"user {USER}, password {flower.password}" if flower else None,
         servers=_servers(),
         queues=queues,
-        workers=broker.worker_counts(),
+        workers=workers,
         trailers=counts,
         detector=detector.name if detector else None,
         model=now.served.version if now else None,
@@ -48,8 +49,12 @@ def status() -> Status:
 
 def unattended(queues: Container[Queue]) -> Iterator[str]:
     """A task on a queue that nobody consumes would wait in silence."""
-    for queue, count in broker.worker_counts().items():
-        if queue in queues and not count:
+    return _unattended({q: count for q, count in broker.worker_counts().items() if q in queues})
+
+
+def _unattended(workers: dict[str, int]) -> Iterator[str]:
+    for queue, count in workers.items():
+        if not count:
             yield f"No worker is on the {queue} queue. Start one: matinee worker --queues {queue}"
 
 

@@ -68,6 +68,12 @@ class Catalogue:
         places = np.unique(self.films[rows][::-1], return_index=True)[1]
         return np.sort(rows[::-1][places])
 
+    def sample(self, split: Split, is_known: Array, most: int) -> Array:
+        """A row for each of its films that has labels, thinned evenly to at most so many."""
+        rows = self.one_a_film(self.rows(split))
+        rows = rows[is_known[rows]]
+        return rows[:: 1 + len(rows) // most]
+
     def count(self, split: Split, is_known: Array | None = None) -> int:
         rows = self.rows(split)
         return len(self.one_a_film(rows if is_known is None else rows[is_known[rows]]))

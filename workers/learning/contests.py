@@ -95,7 +95,7 @@ def of_similarity(
         return bool(sum(sizes[name] for name in chosen) <= MOST_DIMENSIONS)
 
     weights = fusion.mix(scores, exam.soft_recall, _LEAST_RECALL_GAIN, fits)
-    fused = np.asarray(sum(scores[name] * weight for name, weight in weights.items()))
+    fused = fusion.blend(scores, weights)
     validation["fused"] = {"recall": exam.recall(fused), "coverage": exam.coverage(fused)}
     begin("the fused recommender")
     members = [(recipes[name](final), weight / spreads[name]) for name, weight in weights.items()]
@@ -112,7 +112,7 @@ def of_genres(
         begin(name)
         scores[name] = CLASSIFIERS[name](lesson)(lesson.seen, lesson.checked)
     weights = fusion.mix(scores, partial(labelling.log_likelihood, truth), _LEAST_LIKELIHOOD_GAIN)
-    fused = np.asarray(sum(scores[name] * weight for name, weight in weights.items()))
+    fused = fusion.blend(scores, weights)
     begin("the fused classifier")
     part = Genres(
         inputs=final.inputs,

@@ -10,6 +10,10 @@ from workers.arrays import Array
 _PARTS = 8
 
 
+def blend(scores: Mapping[str, Array], shares: Mapping[str, float]) -> Array:
+    return np.asarray(sum(scores[name] * share for name, share in shares.items()))
+
+
 def mix(
     scores: Mapping[str, Array],
     measure: Callable[[Array], float],
@@ -20,7 +24,7 @@ def mix(
     parts = Counter({max(scores, key=lambda name: measure(scores[name])): _PARTS})
 
     def worth(counts: Counter[str]) -> float:
-        return measure(np.asarray(sum(scores[name] * n / _PARTS for name, n in counts.items())))
+        return measure(blend(scores, {name: n / _PARTS for name, n in counts.items()}))
 
     for _ in range(_PARTS):
         [(largest, _)] = parts.most_common(1)

@@ -47,9 +47,7 @@ def judge_genres(catalogue: Catalogue, candidate: Learnt, served: Learnt) -> Ver
     labels = catalogue.own_genres
     if not catalogue.can_judge(labels.is_known):
         return _unjudged(catalogue, "genres")
-    rows = catalogue.one_a_film(catalogue.rows(Split.GATE))
-    rows = rows[labels.is_known[rows]]
-    rows = rows[:: 1 + len(rows) // _MOST_FILMS]
+    rows = catalogue.sample(Split.GATE, labels.is_known, _MOST_FILMS)
     features, truth = catalogue.features.take(rows), labels.truth[rows]
 
     def said(genres: Genres | None) -> Array:

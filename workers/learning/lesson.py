@@ -75,9 +75,9 @@ class Lesson:
     @cached_property
     def checked(self) -> Array:
         """The validation rows whose genres are known."""
-        rows = self.catalogue.one_a_film(self.catalogue.rows(Split.VALIDATION))
-        rows = rows[self.catalogue.genres.is_known[rows]]
-        return rows[:: 1 + len(rows) // _MOST_CHECKED]
+        return self.catalogue.sample(
+            Split.VALIDATION, self.catalogue.genres.is_known, _MOST_CHECKED
+        )
 
     @cached_property
     def exam(self) -> Exam:

@@ -12,7 +12,6 @@ from schemas.learning import Source
 from workers.arrays import Array
 
 LEAST_FANS = 5  # for a film's audience to be a test of anything
-MARKED = 1.0  # the affinity of a good match; a bad one has its negative
 
 _LONGEST_LIST = 20
 
@@ -23,7 +22,7 @@ class Relevance:
 
     source: Source
     profiles: csr_array  # its viewers or its genres, at length 1
-    marks: csr_array  # and a column for each
+    marks: csr_array  # and a column for each: 1 for a good match, -1 for a bad one
     trust: Array  # in its profile, from 0 to 1
     is_known: Array  # well enough to judge a ranking by
 
@@ -72,7 +71,7 @@ class Relevance:
         """The cosine of their profiles, unless an editor said otherwise."""
         shared = (self.profiles[rows] @ self.profiles[columns].T).toarray()
         marked = self.marks[rows][:, columns].tocoo()
-        shared[marked.coords] = MARKED * marked.data
+        shared[marked.coords] = marked.data
         return np.asarray(shared)
 
 
