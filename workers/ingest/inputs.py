@@ -30,6 +30,14 @@ def expand(arguments: Iterable[str], column: str | None = None) -> Iterator[Entr
             yield Refusal(source=without_secrets(argument), reason=str(error))
 
 
+def media_in(folder: Path) -> Iterator[Path]:
+    """The videos and images in a folder and its subfolders, sorted, without hidden ones."""
+    for file in sorted(folder.rglob("*")):
+        is_hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
+        if file.suffix.lower() in _MEDIA and not is_hidden and not file.is_dir():
+            yield file
+
+
 def read_table(argument: str, max_megabytes: int) -> tuple[bytes, str]:
     """The bytes of a file or of standard input, and what to call it."""
     if Path(argument).suffix.lower() in _WORKBOOKS:
@@ -48,16 +56,9 @@ def _expand(argument: str, column: str | None) -> Iterable[Entry | Refusal]:
     if argument == "-":
         return read_list(*read_table(argument, MAX_MEGABYTES), Path.cwd(), column)
     if os.path.isdir(argument):
-        return _folder(Path(argument).absolute())
+        return expand(map(str, media_in(Path(argument).absolute())))
     location = locate(argument, Path.cwd())
     if isinstance(location, Path) and location.suffix.lower() in _LISTS | _WORKBOOKS:
         data, _ = read_table(str(location), MAX_MEGABYTES)
         return read_list(data, argument, location.parent, column)
     return [Entry(location=location)]
-
-
-def _folder(folder: Path) -> Iterator[Entry | Refusal]:
-    for file in sorted(folder.rglob("*")):
-        is_hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
-        if file.suffix.lower() in _MEDIA and not is_hidden and not file.is_dir():
-            yield from expand([str(file)])
