@@ -8,6 +8,8 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from schemas.errors import BadInputError
+from workers.video.errors import IncompleteError, raise_if_machine_fault
+from workers.video.framing import read_ending
 
 # FFmpeg goes by content, and its playlist and script formats can name other files.
 _FORMATS = "mov,matroska,avi,mpeg,mpegts,mpegvideo,flv,asf,ogg,mxf,dv,gif,apng,yuv4mpegpipe,rm"
@@ -16,6 +18,7 @@ _PHOTO_BRANDS = ("heic", "heix", "mif1")  # FFmpeg would give one tile of the ph
 
 
 def open_media(file: Path) -> InputContainer:
+    ending = read_ending(file)
     try:
         return av.open(
             f"file:{file}",
@@ -23,8 +26,9 @@ def open_media(file: Path) -> InputContainer:
             metadata_errors="replace",
         )
     except av.FFmpegError as error:
-        if not file.stat().st_size:
-            raise BadInputError("The file is empty. Copy or download it again.") from error
+        raise_if_machine_fault(error)
+        if ending.is_media:
+            raise IncompleteError("its header or index cannot be read") from error
         raise BadInputError(
             "This is not a video or an image, or it is damaged. Check that it plays, "
             "then copy or download it again."
@@ -35,6 +39,8 @@ def main_picture(container: InputContainer) -> VideoStream:
     """The largest moving picture. Cover art is a video stream too, but is not one."""
     if container.metadata.get("major_brand") in _PHOTO_BRANDS:
         raise BadInputError("This is a HEIC photo, which cannot be read. Save it as JPEG.")
+    if not container.streams:
+        raise IncompleteError("it holds neither picture nor sound")
     streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
     if not streams and container.streams.audio:
         raise BadInputError("This file has sound but no picture. Add the video itself.")

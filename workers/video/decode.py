@@ -8,7 +8,6 @@ import cv2
 
 from schemas.findings import Kind
 from workers.arrays import Array
-from workers.video.container import main_picture, open_media
 from workers.video.picture import Picture
 from workers.video.reader import Video
 from workers.video.shots import ShotFinder, Transition, thumbnail
@@ -71,13 +70,6 @@ def decode(
     hand_on(cutter.finish(video.duration))
     shots = list(is_black.values())
     return Timeline(Kind.VIDEO, picture.size, video.duration, transitions + found, shots)
-
-
-def check_is_picture(file: Path) -> None:
-    """Refuse, without decoding a video, a file that holds neither a video nor a still."""
-    if read_still(file) is None:
-        with open_media(file) as container:
-            main_picture(container)
 
 
 def keyframe(span: Span) -> bytes:

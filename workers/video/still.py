@@ -8,6 +8,8 @@ import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from schemas.errors import BadInputError
+from workers.video.errors import IncompleteError, raise_if_machine_fault
+from workers.video.framing import read_ending
 from workers.video.limits import TOO_MANY_PIXELS, check_pixels
 from workers.video.picture import Picture
 
@@ -16,6 +18,7 @@ _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF")
 
 def read_still(file: Path) -> Picture | None:
     """The picture in `file`, or None if it is not a still image."""
+    ending = read_ending(file)
     try:
         with (
             warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
@@ -24,15 +27,16 @@ def read_still(file: Path) -> Picture | None:
             check_pixels(*image.size)
             if image.format in ("GIF", "PNG") and getattr(image, "is_animated", False):
                 return None
+            if image.format not in ("BMP", "TIFF"):  # where zeros are black
+                ending.check_filled()
             return Picture.from_rgb(np.asarray(_in_srgb(ImageOps.exif_transpose(image))))
     except UnidentifiedImageError:
         return None
     except Image.DecompressionBombError:
         raise BadInputError(TOO_MANY_PIXELS) from None
-    except (OSError, SyntaxError, ValueError) as error:
-        raise BadInputError(
-            "This image is damaged or incomplete. Save or download it again."
-        ) from error
+    except (OSError, RuntimeError, SyntaxError, ValueError) as error:
+        raise_if_machine_fault(error)
+        raise IncompleteError("the image cannot be read to its end") from error
 
 
 def _in_srgb(image: Image.Image) -> Image.Image:
