@@ -1,59 +1,96 @@
-"""Downloading a link with yt-dlp, in a process of its own that can be fenced in and ended."""
+"""Downloading or listing a link with yt-dlp, in a process that can be fenced in and ended.
 
-import json
+Both raise `BadInputError` if trying again will not help, and `PassingError` if it may. Its
+`retry_after` is set only if the host is throttling. A full disk is an `OSError` with ENOSPC.
+"""
+
+import os
+import pickle
+import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
+
 from schemas.errors import BadInputError, PassingError
-from workers.ingest.remux import remux
+from schemas.listings import Listing, Wanted
+from workers.ingest.job import MAX_PLAYLIST, Access, Download, Job, Limits
 
-_DEADLINE_MINUTES = 60
+__all__ = ["MAX_PLAYLIST", "Access", "Download", "download", "listing"]
 
-
-@dataclass(frozen=True)
-class Download:
-    file: Path
-    title: str
-    site_id: str | None  # the site's own name for the video, where it has one
+LIMITS = Limits()
 
 
 def download(
-    link: str, folder: Path, allow_hosts: Sequence[str], check: Callable[[], None] = lambda: None
-) -> Download:
-    """Save `link` under `folder`. `check` is called every second, and may raise to stop it."""
-    report = folder / "report.json"
-    # On standard input, where other users cannot read the link's secrets.
-    job = json.dumps({"link": link, "report": str(report), "allow_hosts": list(allow_hosts)})
-    command = [sys.executable, "-P", "-m", "workers.ingest.downloader"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, text=True) as process:
-        try:
-            _wait(process, job, check)
-        finally:
-            process.kill()
-    if process.returncode:
-        raise PassingError("The downloader stopped unexpectedly. The ingest worker's log says why.")
-    outcome = json.loads(report.read_text())
-    if "reason" not in outcome:
-        first, *others = map(Path, outcome["files"])
-        file = remux([first, *others], folder / "joined") if others else first
-        return Download(file, outcome["title"], outcome["site_id"])
-    if outcome["retry_after"] is None:
-        raise BadInputError(outcome["reason"])
-    raise PassingError(outcome["reason"], outcome["retry_after"])
+    link: str,
+    folder: Path,
+    access: Access,
+    check: Callable[[], None] = lambda: None,
+    wanted: Wanted | None = None,
+) -> Download | Listing | None:
+    """Save the link's video under `folder`, list its videos if it has several, or give None
+    if it is not `wanted`. `check` is called every second, and may raise to stop it."""
+    return _carry_out(Job(link, folder, access, LIMITS, wanted), check)
 
 
-def _wait(process: subprocess.Popen[str], job: str | None, check: Callable[[], None]) -> None:
-    deadline = time.monotonic() + 60 * _DEADLINE_MINUTES
-    while time.monotonic() < deadline:
-        try:
-            process.communicate(job, timeout=1)
-        except subprocess.TimeoutExpired:
-            job = None
+def listing(
+    link: str, folder: Path, access: Access, check: Callable[[], None] = lambda: None
+) -> Listing:
+    """The videos of a channel, playlist, feed or page. None of them is downloaded."""
+    found = _carry_out(Job(link, folder, access, LIMITS, only_list=True), check)
+    assert isinstance(found, Listing)
+    return found
+
+
+def _carry_out(job: Job, check: Callable[[], None]) -> Download | Listing | None:
+    outcome: Download | Listing | Exception | None = pickle.loads(_report(job, check))
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
+
+def _report(job: Job, check: Callable[[], None]) -> bytes:
+    minutes = job.limits.listing_minutes if job.only_list else job.limits.download_minutes
+    deadline = time.monotonic() + 60 * minutes
+    with _downloader(job) as process:
+        while time.monotonic() < deadline:
+            with suppress(subprocess.TimeoutExpired):
+                report, _ = process.communicate(timeout=1)
+                if process.returncode:
+                    raise PassingError(
+                        "The downloader stopped unexpectedly. The ingest worker's log says why."
+                    )
+                return report
             check()
-        else:
-            return
-    raise PassingError(f"The download took more than {_DEADLINE_MINUTES} minutes.")
+            # A manifest of a few lines can describe a billion fragments.
+            if psutil.Process(process.pid).memory_info().rss > job.limits.memory_megabytes * 1e6:
+                raise BadInputError(
+                    f"Reading the link takes more than {job.limits.memory_megabytes:g} MB of "
+                    "memory. Download the video yourself, and add the file."
+                )
+    raise PassingError(f"The download took more than {minutes:g} minutes. Retry later.")
+
+
+@contextmanager
+def _downloader(job: Job) -> Iterator[subprocess.Popen[bytes]]:
+    """The job goes by a pipe, where no other user can read its secrets. The pipe then stays
+    open, and the downloader ends itself if it closes, as it does when this process is killed."""
+    command = [sys.executable, "-P", "-m", "workers.ingest.downloader"]
+    reading, writing = os.pipe()
+    with open(writing, "wb", buffering=0) as lifeline:
+        with open(reading, "rb") as stdin:
+            process = subprocess.Popen(
+                command, stdin=stdin, stdout=subprocess.PIPE, process_group=0
+            )
+        with process:
+            try:
+                with suppress(BrokenPipeError):  # its exit status tells
+                    pickle.dump(job, lifeline)
+                yield process
+            finally:
+                with suppress(ProcessLookupError, PermissionError):  # macOS says the latter
+                    os.killpg(process.pid, signal.SIGKILL)
