@@ -61,7 +61,7 @@ def mark(
 
 @viewings_app.command("import")
 def import_viewings(
-    file: Annotated[str, typer.Argument(help="A CSV file, or - for standard input.")],
+    file: Annotated[str, typer.Argument(help="A CSV, xlsx or JSON file, or - for standard input.")],
     rating_scale: Annotated[
         float | None, typer.Option(min=1, help="The best rating. By default 1, 5, 10 or 100.")
     ] = None,
@@ -70,10 +70,10 @@ def import_viewings(
     """Import rows of viewer and film id, and perhaps time, rating and fraction watched."""
     from matinee.cli import reports, terminal
     from matinee.service.teaching import import_viewings
-    from workers.ingest.inputs import read_table
-    from workers.ingest.viewings import MAX_MEGABYTES
+    from workers.ingest.tables import load
+    from workers.ingest.viewings import LIMITS
 
-    imported = import_viewings(*read_table(file, MAX_MEGABYTES), rating_scale)
+    imported = import_viewings(*load(file, LIMITS), rating_scale)
     terminal.present(imported, reports.viewings, as_json=as_json)
     if imported.refused:
         raise typer.Exit(1)

@@ -9,6 +9,17 @@ from schemas.errors import BadInputError
 from schemas.links import is_link, without_secrets
 
 _LINK_WITHOUT_SCHEME = re.compile(r"(www\.[\w.-]+|youtu\.be|youtube\.com|vimeo\.com)/", re.I)
+_VIDEOS = ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .ts .mts .m2ts .wmv .flv .ogv .mxf .3gp .vob"
+_IMAGES = ".jpg .jpeg .png .webp .avif .gif .bmp .tif .tiff"
+_MEDIA = (*_VIDEOS.split(), *_IMAGES.split())
+
+
+def is_media_name(name: str) -> bool:
+    return name.lower().endswith(_MEDIA)
+
+
+def looks_like_location(text: str) -> bool:
+    return is_link(text) or bool(_LINK_WITHOUT_SCHEME.match(text)) or is_media_name(text)
 
 
 def locate(text: str, folder: Path) -> str | Path:
@@ -19,7 +30,7 @@ def locate(text: str, folder: Path) -> str | Path:
         return _link(f"https://{text}")
     # A list that was made on Windows has backslashes.
     for spelling in (text, text.replace("\\", "/")):
-        file = os.path.abspath(folder / os.path.expanduser(spelling))
+        file = os.path.abspath(folder / os.path.expanduser(spelling.replace("\0", "")))
         if os.path.isfile(file):
             if not os.access(file, os.R_OK):
                 raise BadInputError(f"You are not allowed to read {file}.")

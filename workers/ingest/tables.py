@@ -1,79 +1,152 @@
-"""Tables as people save them: any usual encoding and delimiter, perhaps under a title."""
+"""Tables as people save them, whatever the kind of file, and wherever the header stands."""
 
-import csv
-import io
+import os
 import re
+import sys
 import unicodedata
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
+from functools import partial
+from io import BytesIO
+from itertools import dropwhile, takewhile
+from typing import TypeVar
 
 from bs4.dammit import UnicodeDammit
 
 from schemas.errors import BadInputError
+from schemas.records import Refusal
+from workers.ingest import delimited, json_records
+from workers.ingest.sheets import Limits, Row, Rows, Sheet
 
-DELIMITERS = ",;\t|"
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_NOTHING = {"", "n/a", "#n/a", "nan", "<na>", "nat", "null", "\\n", "-", "(no genres listed)"}
+_FAILED_FORMULA = re.compile(r"#(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|UNCALCULATED)!|#NAME\?|#{4,}")
+_DRESSED_ID = re.compile(r'(\d+)(?:\.0+|,00?)|="(.*)"')
+_ROUNDED_ID = re.compile(r"\d([.,]\d+)?[Ee]\+\d+")
 
-_HEADER_WITHIN = 20  # rows; a title or notes may stand above it
-_NOTHING = {"", "n/a", "#n/a", "nan", "null", "\\n", "-", "(no genres listed)"}
-
-Row = list[str]
-
-
-def decoded(data: bytes) -> str:
-    return UnicodeDammit(data or b"\n", user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-
-
-def rows(text: str, delimiter: str | None) -> Iterator[Row | BadInputError]:
-    """Without a delimiter, each line is one cell, or a comment."""
-    lines = io.StringIO(text, newline=None)
-    if delimiter is None:
-        yield from ([] if line[0] == "#" else [line.strip().strip('"')] for line in lines)
-        return
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    while True:
-        first = reader.line_num + 1
-        try:
-            yield [cell.strip() for cell in next(reader)]
-        except StopIteration:
-            return
-        except csv.Error:
-            yield BadInputError(
-                f"A quotation mark is out of place, so lines {first} to {reader.line_num} "
-                "were not read. Quote the whole cell, and double the marks inside it."
-            )
+# How much a row looks like the header: 0 for not at all, and less for a row that must be data.
+HeaderScore = Callable[[Row], int]
+Parsed = TypeVar("Parsed")
 
 
-def top_rows(text: str, delimiter: str) -> list[Row]:
-    top = islice(rows(text[: 2**22], delimiter), _HEADER_WITHIN)
-    return [row if isinstance(row, list) else [] for row in top]
+class Table:
+    """A sheet and its header, which is empty if it has none."""
+
+    def __init__(self, sheet: Sheet, score: HeaderScore) -> None:
+        self.sheet = sheet
+        top = sheet.top()
+        above_data = takewhile(lambda number: score(top[number]) >= 0, top)
+        ranks = {n: (score(top[n]), sum(map(bool, top[n]))) for n in above_data if score(top[n])}
+        self._header_number = max(ranks, key=ranks.__getitem__, default=-1)
+        self.header = top.get(self._header_number, [])
+        self.sample = [row for number, row in top.items() if number > self._header_number]
+
+    def column(self, place: int) -> Iterator[str]:
+        for _, row in self._body():
+            if isinstance(row, list) and place < len(row) and row[place].lower() not in _NOTHING:
+                yield row[place]
+
+    def read(
+        self, columns: Mapping[str, int], parse: Callable[[dict[str, str]], Parsed]
+    ) -> Iterator[Parsed | Refusal]:
+        """Parse each row's filled cells, by field. A bad row is refused, and the rest go on."""
+        for number, row in self._body():
+            try:
+                yield parse(self._cells(row, columns))
+            except BadInputError as error:
+                where = f"{self.sheet.name}, {self.sheet.row_word} {number}"
+                yield Refusal(source=where, reason=str(error))
+
+    def _body(self) -> Rows:
+        rows = dropwhile(lambda each: each[0] <= self._header_number, self.sheet.rows())
+        return (each for each in rows if each[1] != self.header)  # joined files repeat it
+
+    def _cells(self, row: Row | BadInputError, columns: Mapping[str, int]) -> dict[str, str]:
+        if isinstance(row, BadInputError):
+            raise row
+        if self.sheet.delimiter and self.header and any(row[len(self.header) :]):
+            raise BadInputError("The row has more cells than the header. Put quotes around text.")
+        cells = {}
+        for field, place in columns.items():
+            if place < len(row) and (cell := row[place]).lower() not in _NOTHING:
+                if cell[0] == "#" and _FAILED_FORMULA.fullmatch(cell):
+                    raise BadInputError(f"The {field} is {cell}, as its formula gave no value.")
+                cells[field] = cell
+        return cells
 
 
-def plain(name: str) -> str:
-    """A heading without its case, spaces and accents."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
+def load(argument: str, limits: Limits) -> tuple[bytes, str]:
+    """The bytes of a file, or of standard input for "-", and what to call it."""
+    data = BytesIO()
+    try:
+        with nullcontext(sys.stdin.buffer) if argument == "-" else open(argument, "rb") as file:
+            limits.check_size(os.fstat(file.fileno()).st_size)
+            while data.write(file.read(2**20)):  # a pipe has no size
+                limits.check_size(data.tell())
+    except OSError as error:
+        raise BadInputError(f"{argument} cannot be read: {error.strerror}.") from error
+    return data.getvalue(), "standard input" if argument == "-" else argument
+
+
+def tables_in(
+    data: bytes,
+    name: str,
+    limits: Limits,
+    score: HeaderScore,
+    split_score: Callable[[Table], int] = lambda _: 0,
+) -> list[Table]:
+    """One for each sheet. The content says what kind of file it is, since a pipe has no name.
+
+    Text is split by the delimiter that gives the best header, or else the best `split_score`.
+    """
+    if data.startswith(_OLD_OFFICE):
+        raise BadInputError("The workbook is an old .xls, or has a password. Save it as xlsx.")
+    if data.startswith(_ZIP):
+        from workers.ingest import workbooks  # slow to import, and it brings numpy
+
+        return [Table(sheet, score) for sheet in workbooks.sheets(data, name, limits)]
+    text = UnicodeDammit(data or b"\n", user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if "\0" in text[:16]:
+        raise BadInputError("The file is not text. Save it as CSV in UTF-8, or as xlsx.")
+    if json_records.is_json(text) or name.lower().endswith((".jsonl", ".ndjson")):
+        return [Table(json_records.sheet(text, name, limits), score)]
+    limits.check_rows(delimited.line_count(text))
+    readings = (
+        Table(Sheet(name, partial(delimited.rows, text, delimiter), delimiter=delimiter), score)
+        for delimiter in ["", *delimited.DELIMITERS]
+    )
+    return [max(readings, key=lambda table: (score(table.header), split_score(table)))]
+
+
+def plain(heading: str) -> str:
+    """Without case, spaces and accents."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", heading).casefold())
+
+
+def headings(header: Row) -> list[str]:
+    """Plain, and without remarks such as the end of "Rating (1-5)"."""
+    return [plain(re.sub(r"(?<=.)[(\[].*", "", heading)) for heading in header]
 
 
 def named_columns(header: Row, names: Mapping[str, str]) -> dict[str, int]:
     """Where each field is. `names` says what its column may be called, the likeliest first."""
-    headings = [plain(name) for name in header]
+    found = headings(header)
     return {
         field: places[0]
         for field, aliases in names.items()
-        if (places := [headings.index(alias) for alias in aliases.split() if alias in headings])
+        if (places := [found.index(alias) for alias in aliases.split() if alias in found])
     }
 
 
-def cells(row: Row, header: Row, columns: Mapping[str, int]) -> dict[str, str]:
-    """By field, those that are filled."""
-    if header and any(row[len(header) :]):
-        raise BadInputError("The row has more cells than the header. Put quotes around its text.")
-    return {
-        field: row[place]
-        for field, place in columns.items()
-        if place < len(row) and row[place].casefold() not in _NOTHING
-    }
+def words(cell: str) -> str:
+    """The same text for spellings that look the same."""
+    return cell if cell.isascii() else unicodedata.normalize("NFC", cell).replace("\xa0", " ")
 
 
 def identifier(cell: str) -> str:
-    """Spreadsheets and pandas turn whole numbers into decimals."""
-    return re.sub(r"^(\d+)(\.0+|,00?)$", r"\1", cell) if cell.endswith("0") else cell
+    """Spreadsheets and pandas turn whole numbers into decimals, or worse."""
+    if cell.isascii() and cell.isalnum():
+        return cell
+    if _ROUNDED_ID.fullmatch(cell):
+        raise BadInputError(f"A spreadsheet has rounded the id {cell}. Format its column as text.")
+    return words(found[1] or found[2] if (found := _DRESSED_ID.fullmatch(cell)) else cell)

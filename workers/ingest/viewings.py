@@ -5,27 +5,31 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
+from itertools import chain
+from unicodedata import normalize
 
 from schemas.errors import BadInputError
 from schemas.records import Refusal, storable
 from schemas.viewings import Viewing
 from workers.ingest import moments, tables
-from workers.ingest.tables import Row
+from workers.ingest.sheets import Limits, Row
 
-MAX_MEGABYTES = 500
+LIMITS = Limits(megabytes=2000, rows=50_000_000)
 
 _REFUSALS_KEPT = 20
 _LONGEST_ID = 200
 _RATING_SCALES = (1, 5, 10, 100)
 _STRAYS = 0.1  # the share of the rows that may lie off the scale
 _NAMES = {
-    "viewer": "viewer viewerid userid user customerid customer accountid profileid memberid",
-    "film": "externalid filmid movieid titleid imdbid tmdbid itemid contentid film movie item",
-    "time": "time timestamp watchedat viewedat datetime date datewatched watcheddate watchdate",
-    "rating": "rating stars score liked thumbs",
+    "viewer": "viewer viewerid userid user customerid customer accountid profileid memberid "
+    "usuario idusuario",
+    "film": "externalid filmid movieid titleid imdbid tmdbid itemid contentid idpelicula "
+    "film movie item pelicula",
+    "date": "date datewatched watcheddate watchdate watchedon fecha",
+    "time": "timestamp watchedat viewedat datetime time hora",
+    "rating": "rating stars score liked thumbs valoracion calificacion puntuacion",
     "fraction": "fractionwatched fraction watchedfraction percentwatched percentagewatched "
-    "watchedpercent completion progress watched",
+    "watchedpercent completion progress watched progreso",
 }
 _WORDS = dict.fromkeys(["yes", "true", "up", "like", "liked"], 1.0) | dict.fromkeys(
     ["no", "false", "down", "dislike", "disliked"], 0.0
@@ -38,47 +42,42 @@ class ViewingsTable:
     def __init__(self, data: bytes, name: str, rating_scale: float | None = None) -> None:
         self.refusals: list[Refusal] = []
         self.refused = 0
-        self._name = name
-        self._text = tables.decoded(data)
-        self._delimiter, self._header_row, self._header = _find_header(self._text)
-        self._columns = tables.named_columns(self._header, _NAMES)
-        self._day_first = moments.is_day_first(self._column("time"))
-        ratings = _numbers(self._column("rating"))
+        found = tables.tables_in(data, name, LIMITS, _header_score)
+        self._tables = {t: tables.named_columns(t.header, _NAMES) for t in found if t.header}
+        if not self._tables:
+            raise BadInputError(
+                "The file needs a header that names the columns 'viewer' and 'film id'. "
+                "It may also have 'time', 'rating' and 'fraction watched'."
+            )
+        self._day_first = moments.is_day_first(chain(self._column("date"), self._column("time")))
+        ratings = _histogram(self._column("rating"))
         # Thumbs are often -1 and 1.
         self._worst = -1 if -1 in ratings and ratings.keys() <= {-1, 0, 1} else 0
         self.rating_scale = rating_scale or (
             _scale(ratings, _RATING_SCALES, "ratings") if ratings else None
         )
-        self._whole_film = self._whole()
+        # Going back over a scene can take a viewing a little past its end.
+        furthest = _scale(_histogram(self._column("fraction")), (1.5, 150), "fractions watched")
+        self._whole_film = 1 if furthest < 100 else 100
 
     def __iter__(self) -> Iterator[Viewing]:
-        for number, row in enumerate(self._rows(), self._header_row + 1):
-            try:
-                if isinstance(row, BadInputError):
-                    raise row
-                if any(row) and row != self._header:
-                    yield self._viewing(tables.cells(row, self._header, self._columns))
-            except BadInputError as error:
-                self.refused += 1
-                if self.refused <= _REFUSALS_KEPT:
-                    where = f"{self._name}, row {number}"
-                    self.refusals.append(Refusal(source=where, reason=str(error)))
-
-    def _rows(self) -> Iterator[Row | BadInputError]:
-        return islice(tables.rows(self._text, self._delimiter), self._header_row, None)
+        for table, columns in self._tables.items():
+            for each in table.read(columns, self._viewing):
+                if isinstance(each, Viewing):
+                    yield each
+                else:
+                    self.refused += 1
+                    if self.refused <= _REFUSALS_KEPT:
+                        self.refusals.append(each)
 
     def _column(self, field: str) -> Iterator[str]:
-        if (place := self._columns.get(field)) is not None:
-            yield from (r[place] for r in self._rows() if isinstance(r, list) and place < len(r))
-
-    def _whole(self) -> float:
-        fractions = _numbers(self._column("fraction"))
-        # Going back over a scene can take a viewing a little past its end.
-        scale = _scale(fractions, (1.5, 150), "fractions watched")
-        return 1 if scale < 100 else 100
+        for table, columns in self._tables.items():
+            if field in columns:
+                yield from table.column(columns[field])
 
     def _viewing(self, cells: dict[str, str]) -> Viewing:
-        time, rating, fraction = cells.get("time"), cells.get("rating"), cells.get("fraction")
+        time = moments.joined(cells.get("date"), cells.get("time"))
+        rating, fraction = cells.get("rating"), cells.get("fraction")
         return Viewing(
             _id(cells, "viewer"),
             _id(cells, "film"),
@@ -101,37 +100,31 @@ class ViewingsTable:
         return min(share, 1)
 
 
-def _find_header(text: str) -> tuple[str, int, Row]:
-    for delimiter in tables.DELIMITERS:
-        for number, row in enumerate(tables.top_rows(text, delimiter), 1):
-            if {"viewer", "film"} <= tables.named_columns(row, _NAMES).keys():
-                return delimiter, number, row
-    raise BadInputError(
-        "The file needs to be CSV, with a header that names the columns 'viewer' and 'film id'. "
-        "It may also have 'time', 'rating' and 'fraction watched'."
-    )
+def _header_score(row: Row) -> int:
+    return {"viewer", "film"} <= tables.named_columns(row, _NAMES).keys()
 
 
 def _id(cells: dict[str, str], field: str) -> str:
     if not (found := storable(tables.identifier(cells.get(field, "")))):
         raise BadInputError(f"The row has no {field}.")
+    if found.lower() in ("total", "totals", "grand total"):
+        raise BadInputError("The row holds totals, not a viewing.")
     if len(found) > _LONGEST_ID:
         raise BadInputError(f"The {field}'s id is longer than {_LONGEST_ID} characters.")
     return found
 
 
+@lru_cache(maxsize=4096)
 def _number(cell: str) -> float:
     with suppress(ValueError):
-        return float(cell.replace(",", ".").replace("\u2212", "-"))
+        return float(normalize("NFKC", cell).replace(",", ".").replace("\u2212", "-"))
     return math.nan
 
 
-def _numbers(cells: Iterator[str]) -> Counter[float]:
-    counts: Counter[float] = Counter()
-    for cell, count in Counter(cells).items():
-        if math.isfinite(number := _number(cell)):
-            counts[number] += count
-    return counts
+def _histogram(cells: Iterator[str]) -> Counter[float]:
+    """Rounded up to halves, which is enough to tell scales apart and keeps it small."""
+    numbers = (2 * _number(cell) for cell in cells)
+    return Counter(math.ceil(number) / 2 for number in numbers if math.isfinite(number))
 
 
 def _scale(counts: Counter[float], scales: Sequence[float], what: str) -> float:

@@ -1,16 +1,18 @@
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, time
 
 import pytest
 
 from schemas.errors import BadInputError
 from schemas.viewings import Viewing
+from tests.tables import SAVERS, as_xlsx
 from workers.ingest.viewings import ViewingsTable
 
 EVENING = datetime(2024, 2, 13, 20, 15, tzinfo=UTC)
 
 
 def read(text, encoding="utf-8", **options):
-    table = ViewingsTable(text.encode(encoding), "seen.csv", **options)
+    data = text if isinstance(text, bytes) else text.encode(encoding)
+    table = ViewingsTable(data, "seen.csv", **options)
     return list(table), [(each.source, each.reason) for each in table.refusals]
 
 
@@ -37,6 +39,7 @@ def test_the_scale_comes_from_the_whole_file_unless_it_is_given():
         return [v.rating for v in read("\n".join(["viewer,film,rating", *lines]), **options)[0]]
 
     assert ratings([4, "", 8]) == [0.4, None, 0.8]
+    assert ratings(["\uff14\uff0e\uff15"]) == [0.9]  # as a Japanese keyboard types it
     assert ratings([4, 2], rating_scale=10) == [0.4, 0.2]
     assert ratings([-1, 1, "up", "No"]) == [0, 1, 1, 0]
     assert ratings([*[4] * 9, 45]) == [0.8] * 9
@@ -71,3 +74,52 @@ def test_one_clear_date_settles_the_order_of_day_and_month():
 def test_a_file_that_could_be_misread_is_refused_whole(text, cause):
     with pytest.raises(BadInputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize("saver", SAVERS)
+def test_every_kind_of_file_gives_the_same_viewings(saver):
+    rows = [
+        ["user_id", "film_id", "watched_at", "rating (1-5)"],
+        ["Zoë", 6, "2024-02-13 20:15", 4.5],
+    ]
+    assert read(SAVERS[saver](rows)) == ([Viewing("Zoë", "6", EVENING, 0.9)], [])
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "13/02/2024 20:15",
+        "Tue 13/02/24 20:15",
+        "13 Feb 2024 8:15 pm",
+        "2024/02/13 20:15:00 UTC",
+        "2024-02-13 15:15 EST",
+        "Tue Feb 13 2024 21:15:00 GMT+0100 (Central European Standard Time)",
+        "45335,84375",
+    ],
+)
+def test_times_may_be_spelled_in_other_ways(cell):
+    assert read(f"viewer;film;time\na;1;{cell}") == ([Viewing("a", "1", EVENING)], [])
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("a,1,2024-02-13 20:15 IST", "time zone"),
+        ("a,1.23457E+11,", "rounded"),
+        ("a,#REF!,", "formula"),
+        ("Total,13,", "totals"),
+    ],
+)
+def test_a_row_that_could_be_misread_is_refused(row, cause):
+    viewings, [(_, reason)] = read(f"viewer,film,time\n{row}")
+    assert not viewings
+    assert cause in reason
+
+
+def test_all_sheets_are_read_on_one_scale_with_their_date_cells():
+    january = [["viewer", "film", "date", "time", "rating"]]
+    january += [["a", 1, date(2024, 2, 13), time(20, 15), 4]]
+    february = [["rating", "film", "viewer", "time"], [8, 2, "a", EVENING.replace(tzinfo=None)]]
+    viewings, refusals = read(as_xlsx(january, [*february, [8, 3]]))
+    assert viewings == [Viewing("a", "1", EVENING, 0.4), Viewing("a", "2", EVENING, 0.8)]
+    assert refusals == [("seen.csv, sheet 'B', row 3", "The row has no viewer.")]
