@@ -7,7 +7,8 @@ has its own length, and is timed the first time that it is seen, as real ones ar
 """
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -38,6 +39,7 @@ from workers.video.picture import WHOLE
 TARGET = 4
 _MOST_ERROR = 0.1
 _TRAILERS = 12
+_CROWDED_MEGABYTES = 60
 _HEIGHTS = (360, 268, 346, 480)  # at a width of 640: the shapes in which films come
 
 Trailer = list[Sample]
@@ -81,8 +83,28 @@ def agree(name: str, found: Array, exact: Array) -> dict[str, bool]:
     """Random networks answer much alike to anything, so errors count against how answers vary."""
     error = np.linalg.norm(found - exact)
     share = error / np.linalg.norm(exact - exact.mean(axis=0))
-    print(f"{name}: off the CPU's by {share:.1%} of the spread between inputs", file=sys.stderr)
+    print(f"{name}: off by {share:.1%} of the spread between inputs", file=sys.stderr)
     return {name: bool(share < _MOST_ERROR)}
+
+
+@contextmanager
+def crowded(megabytes: int) -> Iterator[None]:
+    """As if others had taken all but so much of the card."""
+    torch.cuda.empty_cache()
+    allowed = torch.cuda.memory_reserved() + megabytes * 2**20
+    torch.cuda.set_per_process_memory_fraction(allowed / torch.cuda.mem_get_info()[1])
+    try:
+        yield
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+
+
+def shrinks(name: str, network: Runner, results: Callable[[], Array]) -> dict[str, bool]:
+    roomy, usual = results(), network.batch_scale
+    with crowded(_CROWDED_MEGABYTES):
+        cramped = runner.within_memory(results)
+    print(f"{name}: batches 1/{usual // network.batch_scale} of their size", file=sys.stderr)
+    return {f"{name} shrinks": network.batch_scale < usual} | agree(name, cramped, roomy)
 
 
 def on_both(recipe: Recipe, folder: Path) -> tuple[Runner, Runner]:
@@ -101,7 +123,8 @@ def xclip(folder: Path) -> dict[str, bool]:
     words = [*letters, *(f"{each}</w>" for each in letters), "<|startoftext|>", "<|endoftext|>"]
     vocabulary = {word: number for number, word in enumerate(words)}
     transformers.CLIPTokenizer(vocab=vocabulary, merges=[]).save_pretrained(folder)
-    gpu, cpu = map(XClip, on_both(Recipe("", RECIPE.builder, (str(folder), "")), folder))
+    networks = on_both(Recipe("", RECIPE.builder, (str(folder), "")), folder)
+    gpu, cpu = map(XClip, networks)
     model.cuda()
 
     def stock(sample: Sample) -> object:
@@ -121,7 +144,11 @@ def xclip(folder: Path) -> dict[str, bool]:
     for name in ("vector", "actions"):
         both = (np.array([vars(each)[name] for each in readings]) for readings in (found, exact))
         met |= agree(f"X-CLIP's {name}", *both)
-    return met
+
+    def vectors() -> Array:
+        return np.array([reading.vector for _, reading in gpu.read(whole[0])])
+
+    return met | shrinks("X-CLIP on a full card", networks[0], vectors)
 
 
 def detector(name: str, recipe: Recipe, stock: Callable[[Sample], object]) -> dict[str, bool]:
@@ -169,19 +196,25 @@ def training() -> dict[str, bool]:
 
     def train(device: str) -> Report:
         began = perf_counter()
-        with patch.object(descent, "has_gpu", lambda: device == "GPU"):
-            trained = cycle.train(catalogue, Learnt()).report
+        with patch.object(descent, "has_gpu", lambda: device != "CPU"):
+            trained = descent.wherever_it_fits(lambda: cycle.train(catalogue, Learnt())).report
         print(f"Training on the {device}: {perf_counter() - began:.1f} s", file=sys.stderr)
         return trained
 
     gpu, again, cpu = train("GPU"), train("GPU"), train("CPU")
+    with crowded(0):
+        fallen_back = train("CPU, after a full GPU")
     gaps = [
         abs(measures[measure] - cpu.parts[part].validation[recipe][measure])
         for part, measure in (("similarity", "recall"), ("genres", "average_precision"))
         for recipe, measures in gpu.parts[part].validation.items()
     ]
     print(f"Each recipe's validation score is within {max(gaps):.3f} of the CPU's", file=sys.stderr)
-    return {"the same report twice": gpu == again, "training's results": max(gaps) < 0.05}
+    return {
+        "the same report twice": gpu == again,
+        "training's results": max(gaps) < 0.05,
+        "training on a full card": fallen_back == cpu,
+    }
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """The cycle: snapshot, train, evaluate, gate, build vectors, swap."""
 
 from collections.abc import Callable
+from functools import partial
 
 from schemas.learning import Report
 from storage import labels, models, pointer, trainings
@@ -12,6 +13,7 @@ from tasks import serving, snapshot, versions
 from workers.learning import cycle
 from workers.learning.catalogue import Catalogue
 from workers.learning.cycle import Candidate
+from workers.learning.recipes.descent import wherever_it_fits
 
 Progress = Callable[[str, float], None]
 
@@ -32,7 +34,7 @@ def retrain(run: Run, progress: Progress) -> None:
     else:
         must_compare = run.compare or last.edition_id != incumbent.edition_id
         earlier = None if must_compare else versions.report(last)
-        candidate = _train(run, catalogue, incumbent, earlier, progress)
+        candidate = wherever_it_fits(partial(_train, run, catalogue, incumbent, earlier, progress))
         built = _store(run, candidate, incumbent.edition_id)
         serving.fill(built, _span(progress, 0.9, 1, "Building vectors"))
         winner, reason = built if candidate.has_passed else incumbent, candidate.reason

@@ -3,6 +3,7 @@ from storage.database import transaction
 from tasks import analysers, features
 from tasks.attempt import Attempt, stage_task
 from tasks.pipeline import ANALYSERS, DECODE
+from workers.models.runner import within_memory
 from workers.video.packs import read_pack
 
 
@@ -17,7 +18,7 @@ def analyse(attempt: Attempt) -> None:
         attempt.lease.check()
         return features.load_pack_part(decoded.folder, name, number)
 
-    features.save(attempt.folder, analyser.analyse(read_pack(load_part)))
+    features.save(attempt.folder, within_memory(lambda: analyser.analyse(read_pack(load_part))))
     with transaction() as db:
         attempt.finish(db, analysers.feature_version(analyser, decoded.version))
 

@@ -2,8 +2,8 @@
 
 import ctypes.util
 import pkgutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 
 Tensors = tuple[Array, ...]
 Tag = TypeVar("Tag")
+Result = TypeVar("Result")
+
+
+class BatchTooLargeError(Exception):
+    """The GPU ran out of memory, and its runner now asks for smaller batches."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,13 @@ class Runner(Protocol):
 
     def run(self, batches: Iterable[tuple[Tag, Tensors]]) -> Iterator[tuple[Tag, Tensors]]:
         """The outputs for each batch, in order, reading only a few batches ahead."""
+
+
+def within_memory(work: Callable[[], Result]) -> Result:
+    """Do `work`, which runs a model, over again until its batches fit."""
+    while True:
+        with suppress(BatchTooLargeError):
+            return work()
 
 
 def load(recipe: Recipe, cache_folder: Path) -> Runner:

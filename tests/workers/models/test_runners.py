@@ -8,6 +8,7 @@ import pytest
 import torch
 from transformers import AutoProcessor, XCLIPModel
 
+from schemas.errors import ModelUnavailableError
 from schemas.settings import settings
 from tests.media import BIKES
 from tests.tiny_yolo import backdrop, draw
@@ -105,3 +106,34 @@ def test_converted_detr_equals_torch_on_shapes_that_it_was_not_traced_with(stree
         assert sure.any()
         assert ours[0][sure] == pytest.approx(boxes[sure], abs=0.03)
         assert (ours[2][sure] == classes[sure]).all()
+
+
+class Cramped(torch.nn.Module):
+    """A detector on a card that holds only so many pictures. It finds each one's brightness."""
+
+    def __init__(self, room):
+        super().__init__()
+        self.room = room
+        self.facts = {"labels": ["box"], "side": 64, "min_score": 0, "max_overlap": 1}
+
+    def forward(self, pictures):
+        if len(pictures) > self.room:
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+        scores = pictures.float().mean(dim=(1, 2, 3))[:, None]
+        return torch.tensor([[[0.0, 0, 1, 1]]] * len(pictures)), scores, scores.long() * 0
+
+
+def brightnesses(network):
+    samples = [sample([np.full((64, 64, 3), value, np.uint8)]) for value in range(1, 41)]
+    found = runner.within_memory(lambda: list(ObjectFinder(network).find(samples)))
+    return [boxes.scores[0] for _, boxes in found]
+
+
+def test_a_gpu_that_runs_out_of_memory_gets_smaller_batches_and_loses_nothing():
+    network = TorchRunner(Cramped(room=5), "cpu")
+    assert (brightnesses(network), network.batch_scale) == (list(range(1, 41)), 4)
+
+
+def test_a_gpu_with_no_room_at_all_is_not_the_trailers_fault():
+    with pytest.raises(ModelUnavailableError, match="no memory left"):
+        brightnesses(TorchRunner(Cramped(room=0), "cpu"))

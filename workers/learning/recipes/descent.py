@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from copy import deepcopy
 from itertools import islice
 
@@ -14,13 +15,16 @@ from workers.arrays import Array
 from workers.cores import usable_cores
 from workers.learning.frozen import Chain
 from workers.learning.lesson import Lesson
-from workers.models.runner import has_gpu
+from workers.models.runner import Result, has_gpu
+from workers.models.torch_runner import is_out_of_memory
 
 BATCH = 128
 
 _MOST_THREADS = 4
 _PATIENCE = 4  # rounds
 _STEPS_A_ROUND = (8, 50)  # about one pass over the rows, but within these bounds
+
+_may_use_gpu = ContextVar("may_use_gpu", default=True)
 
 
 @contextmanager
@@ -35,8 +39,20 @@ def sharing_cores() -> Iterator[None]:
             torch.set_num_threads(before)
 
 
+def wherever_it_fits(training: Callable[[], Result]) -> Result:
+    """Smaller batches would learn something else, so a full GPU sends the training to the CPU."""
+    try:
+        return training()
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+    on_cpu = copy_context()
+    on_cpu.run(_may_use_gpu.set, False)
+    return on_cpu.run(training)
+
+
 def device() -> torch.device:
-    return torch.device("cuda" if has_gpu() else "cpu")
+    return torch.device("cuda" if has_gpu() and _may_use_gpu.get() else "cpu")
 
 
 def tensor(array: Array) -> Tensor:
