@@ -1,5 +1,6 @@
 """A web server on loopback whose answers a test decides."""
 
+import re
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -7,34 +8,55 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 class Site:
     def __init__(self):
-        self.answers = {}
+        self.answers = {}  # by path: status, headers and body, or a function of the request
         self.requested = []
+        self.headers = []  # of each request
         self.host = ""
+        self.closed = threading.Event()
 
     def serve(self, path, body=b"", kind="video/mp4", status=200, **headers):
+        """`body` is bytes, or a function that gives them in pieces. None leaves a header out."""
         named = {name.replace("_", "-"): value for name, value in headers.items()}
+        length = None if callable(body) else len(body)
         self.answers[path] = (
             status,
-            {"Content-Type": kind, "Content-Length": len(body), **named},
+            {"Content-Type": kind, "Content-Length": length, **named},
             body,
         )
         return f"http://{self.host}{path}"
 
+    def endless(self, start=b"", piece=b" " * 65536, pause=0):
+        def body():
+            yield start
+            while not self.closed.wait(pause):
+                yield piece
+
+        return body
+
 
 @contextmanager
 def website():
+    """As a proxy, it gives its own answers for any host, and forwards nothing."""
     site = Site()
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             site.requested.append(self.path)
-            status, headers, body = site.answers.get(self.path.partition("?")[0], (404, {}, b""))
-            self.send_response(status)
-            for name, value in headers.items():
-                self.send_header(name, str(value))
-            self.end_headers()
+            site.headers.append(self.headers)
+            path = re.sub(r"^http://[^/]*|\?.*", "", self.path)
+            answer = site.answers.get(path, (404, {}, b""))
             with suppress(ConnectionError):
-                self.wfile.write(body)
+                status, headers, body = answer(self) if callable(answer) else answer
+                self.send_response_only(status)
+                for name, value in headers.items():
+                    if value is not None:
+                        self.send_header(name, str(value))
+                self.end_headers()
+                for piece in body() if callable(body) else [body]:
+                    self.wfile.write(piece)
+
+        def do_CONNECT(self):
+            self.do_GET()
 
         def log_message(self, *_):
             pass
@@ -45,4 +67,5 @@ def website():
         try:
             yield site
         finally:
+            site.closed.set()
             server.shutdown()

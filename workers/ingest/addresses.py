@@ -14,7 +14,8 @@ _NAT64 = IPv6Network("64:ff9b::/96")
 def is_permitted(address: str, port: int, allowances: Iterable[Allowance]) -> bool:
     """Public addresses are, and those that MATINEE_ALLOW_HOSTS names."""
     target = _unwrapped(ip_address(address))
-    if target.is_global and not target.is_multicast:
+    is_site_local = isinstance(target, IPv6Address) and target.is_site_local
+    if target.is_global and not (target.is_multicast or target.is_reserved or is_site_local):
         return True
     return any(target == host and allowed in (None, port) for host, allowed in allowances)
 

@@ -1,6 +1,7 @@
 """yt-dlp, set up to speak only HTTP, to bound what it reads, and to remember what went wrong."""
 
 import os
+import re
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -13,11 +14,11 @@ from urllib.parse import urlsplit
 from yt_dlp import YoutubeDL
 from yt_dlp.networking import Request
 from yt_dlp.networking.exceptions import HTTPError, ProxyError, RequestError, TransportError
-from yt_dlp.utils import sanitize_url
+from yt_dlp.utils import determine_ext, sanitize_url
 
 from schemas.errors import BadInputError, MatineeError
 from workers.ingest import failures
-from workers.ingest.feeds import GenericIE
+from workers.ingest.feeds import VIDEO_ENDINGS, GenericIE
 from workers.ingest.job import Job
 from workers.ingest.logins import Login, copy_of_cookies
 
@@ -58,10 +59,22 @@ class Browser(YoutubeDL):  # type: ignore[misc]
         self._bound(response)
         return response
 
+    def is_bare_file(self, url: str) -> bool:
+        """Whether it names a video file on no site that yt-dlp knows. Finding that out is half
+        of yt-dlp's start, since it compiles every site's pattern. Here only likely ones are."""
+        if determine_ext(url).lower() not in VIDEO_ENDINGS:
+            return False
+        words = re.findall("[a-z]{3,}", (urlsplit(url).hostname or "").rpartition(".")[0])
+        return not any(
+            site.suitable(url)
+            for site in self._ies.values()
+            if any(word in str(site._VALID_URL).lower() for word in words if word != "www")
+        )
+
     def explain(self, error: Exception) -> MatineeError | OSError:
         return failures.explain(error, self.mishap, self._job.link)
 
-    def _blamed(self, error: Exception) -> Exception:
+    def _blamed(self, error: RequestError) -> RequestError:
         """Where a proxy gave no answer at all, it is the first thing to check."""
         status = error.status if isinstance(error, HTTPError) else None
         is_unanswered = type(error) in (TransportError, ProxyError)
@@ -132,7 +145,8 @@ def _options(job: Job) -> dict[str, Any]:
         "buffersize": _BLOCK_BYTES,
         "noresizebuffer": True,
         "cookiefile": job.access.cookies and copy_of_cookies(job.access.cookies),
-        "proxy": job.access.proxy or "",  # never the environment's, which the guard knows not
+        "proxy": job.access.proxy
+        or "",  # never the environment's, which the guard would not expect
         "ffmpeg_location": os.devnull,
         "hls_prefer_native": True,
         "paths": {"home": str(job.folder)},

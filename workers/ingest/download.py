@@ -67,12 +67,19 @@ def _report(job: Job, check: Callable[[], None]) -> bytes:
                 return report
             check()
             # A manifest of a few lines can describe a billion fragments.
-            if psutil.Process(process.pid).memory_info().rss > job.limits.memory_megabytes * 1e6:
+            if _megabytes_held(process.pid) > job.limits.memory_megabytes:
                 raise BadInputError(
                     f"Reading the link takes more than {job.limits.memory_megabytes:g} MB of "
                     "memory. Download the video yourself, and add the file."
                 )
     raise PassingError(f"The download took more than {minutes:g} minutes. Retry later.")
+
+
+def _megabytes_held(pid: int) -> float:
+    try:
+        return float(psutil.Process(pid).memory_info().rss / 1e6)
+    except psutil.NoSuchProcess:
+        return 0
 
 
 @contextmanager

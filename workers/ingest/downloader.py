@@ -10,8 +10,8 @@ import threading
 from schemas.errors import MatineeError
 from workers.ingest.job import Job
 
-# yt-dlp loads these if it can. They would only cost time, since the guard lets none of them act.
-_UNUSED_LIBRARIES = ("curl_cffi", "websockets", "mutagen", "secretstorage")
+# yt-dlp loads these if it can, and they would only cost time.
+_UNUSED_LIBRARIES = ("cffi", "curl_cffi", "mutagen", "secretstorage", "websockets")
 
 
 def main() -> None:

@@ -55,7 +55,8 @@ def followed(browser: Browser, entry: Entry, *, into_video: bool = True) -> Entr
         if not is_pointer(entry) or (not into_video and holds_one_video(browser, entry)):
             return entry
         url = sanitize_url(entry["url"], scheme="https")
-        found = browser.extract_info(url, ie_key=entry.get("ie_key"), process=False)
+        site = entry.get("ie_key") or ("Generic" if browser.is_bare_file(url) else None)
+        found = browser.extract_info(url, ie_key=site, process=False)
         if not found:
             raise BadInputError(NO_VIDEO)
         if entry["_type"] == "url_transparent":  # what the pointer says of the video holds
@@ -75,7 +76,8 @@ def title(entry: Entry) -> str:
     text = str(entry.get("title") or "")
     if entry.get("extractor_key") == "HTML5MediaEmbed" and "page" not in entry:
         text = re.sub(r" \(1\)$", "", text)  # it numbers even a page's only video
-    return without_secrets(text)
+    may_be_from_link = "://" in text or (is_plain(entry) and "guid" not in entry)
+    return without_secrets(text) if may_be_from_link else text
 
 
 def is_named_after_file(entry: Entry) -> bool:
@@ -101,4 +103,4 @@ def published(entry: Entry) -> date | None:
 
 
 def _site(entry: Entry) -> str | None:
-    return entry.get("ie_key" if is_pointer(entry) else "extractor_key")
+    return (entry.get("ie_key") if is_pointer(entry) else None) or entry.get("extractor_key")

@@ -26,6 +26,7 @@ NOT_THE_WEB = "The link leads to an address that is not a web link. Find another
 NO_VIDEO = "No video was found on this web page. Add the link of the video itself."
 ENDLESS_REDIRECTS = "The link redirects without end. Check that it opens in a browser."
 
+_REFUSALS = (400, 401, 403, 404)
 _THROTTLED_SECONDS = 300
 _LONGEST_WAIT_SECONDS = 6 * 3600
 
@@ -33,7 +34,11 @@ _LONGEST_WAIT_SECONDS = 6 * 3600
 def explain(error: Exception, mishap: Exception | None, link: str) -> MatineeError | OSError:
     """`mishap` is why the last request before the error failed, if it did."""
     host = urlsplit(without_secrets(link)).hostname or "The server"
-    causes = [*_causes(error), *(_causes(mishap) if mishap else ())]
+    causes = list(_causes(error))
+    is_expected = any(map(_is_sites_reason, causes))
+    is_refusal = isinstance(mishap, HTTPError) and mishap.status in _REFUSALS
+    if mishap and not (is_refusal and is_expected):  # then the site's own words say more
+        causes += _causes(mishap)
 
     def among(*kinds: type) -> bool:
         return any(isinstance(cause, kinds) for cause in causes)
@@ -61,7 +66,6 @@ def explain(error: Exception, mishap: Exception | None, link: str) -> MatineeErr
         return broken_off(host)
     if among(UnsupportedError):
         return BadInputError(NO_VIDEO)
-    is_expected = any(isinstance(cause, ExtractorError) and cause.expected for cause in causes)
     return _explain_words(_plain(error, link), host, is_expected)
 
 
@@ -85,6 +89,11 @@ def broken_off(host: str) -> PassingError:
         f"{host} could not be reached, stalled, or broke off the download. "
         "Check that the link opens in a browser, then retry."
     )
+
+
+def _is_sites_reason(error: BaseException) -> bool:
+    is_expected = isinstance(error, ExtractorError) and error.expected
+    return is_expected and not isinstance(error, UnsupportedError)
 
 
 def _explain_status(error: HTTPError, host: str) -> MatineeError:

@@ -12,13 +12,14 @@ from yt_dlp.utils import clean_html, determine_ext, int_or_none, parse_duration
 from workers.ingest.failures import broken_off
 from workers.ingest.job import MAX_PLAYLIST
 
+VIDEO_ENDINGS = {"mp4", "m4v", "mov", "webm", "mkv", "avi", "ogv", "flv", "wmv", "m3u8", "mpd"}
+
 _FEED_START = re.compile(
     rb"[^<]{0,100}(?>(?:<!--.*?-->|<\?.*?>|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)\s*)*+"
     rb"<(?:\w+:)?(rss|feed|RDF)[\s>]",
     re.DOTALL,
 )
 _ITEM_END = re.compile(rb"</(?:item|entry)\s*>")
-_VIDEO_ENDINGS = {"mp4", "m4v", "mov", "webm", "mkv", "avi", "ogv", "flv", "wmv", "m3u8", "mpd"}
 
 
 class _IsFeedError(Exception):
@@ -30,9 +31,14 @@ class GenericIE(generic.GenericIE):  # type: ignore[misc]
 
     def _real_extract(self, url: str) -> Any:
         try:
-            return super()._real_extract(url)
-        except _IsFeedError as found:
-            return self.playlist_result(_entries(*found.args))
+            found = super()._real_extract(url)
+        except _IsFeedError as feed:
+            return self.playlist_result(_entries(*feed.args))
+        if found.get("_type") in ("url", "url_transparent"):
+            # A page's only embed is given these of the page, which may show another tomorrow.
+            for field in ("id", "timestamp", *(["title"] if found["_type"] == "url" else [])):
+                found.pop(field, None)
+        return found
 
     def _webpage_read_content(self, response: Any, *others: Any, **options: Any) -> Any:
         if options.get("prefix"):
@@ -98,7 +104,7 @@ def _is_video(file: dict[str, str]) -> bool:
     return (
         bool(re.search(r"^video/|mpegurl|dash\+xml", kind))
         or file.get("medium") == "video"
-        or (not kind.startswith("audio/") and determine_ext(_url(file)).lower() in _VIDEO_ENDINGS)
+        or (not kind.startswith("audio/") and determine_ext(_url(file)).lower() in VIDEO_ENDINGS)
     )
 
 

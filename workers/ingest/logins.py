@@ -8,7 +8,8 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from yt_dlp.cookies import YoutubeDLCookieJar
 
-from schemas.errors import PassingError
+from schemas.errors import BadInputError, PassingError
+from workers.ingest.failures import NOT_THE_WEB
 
 
 class Login:
@@ -18,8 +19,13 @@ class Login:
     """
 
     def __init__(self, link: str) -> None:
-        self._home = urlsplit(link)
-        self._credentials = self._home.netloc.rpartition("@")[0]
+        try:
+            parts = urlsplit(link)
+        except ValueError:  # its message may quote the password
+            raise BadInputError(NOT_THE_WEB) from None
+        self._credentials, _, host = parts.netloc.rpartition("@")
+        self._home = parts._replace(netloc=host.lower())
+        self.bare_link = self._home.geturl()
 
     def headers(self, url: str) -> dict[str, str]:
         if not self._holds_for(url):
@@ -35,7 +41,7 @@ class Login:
         if not self._credentials:
             return False
         parts = urlsplit(url)
-        is_home = parts.netloc.lower() == self._home.netloc.rpartition("@")[2].lower()
+        is_home = parts.netloc.lower() == self._home.netloc
         return is_home and parts.scheme in (self._home.scheme, "https")
 
 

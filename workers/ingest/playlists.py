@@ -26,6 +26,14 @@ def read(browser: Browser, playlist: Entry, limit: int) -> tuple[dict[str, Entry
     return videos, len(found) <= limit
 
 
+def pick(browser: Browser, page: Entry, name: str, limit: int) -> Entry:
+    """The video that a link ending in `ONE_OF_PAGE` and `name` stands for."""
+    for entry in islice(_walk(browser, page, set(), 0), limit):
+        if _name(entry) == name:
+            return entry
+    raise BadInputError("The video is no longer on its page. Find another copy.")
+
+
 def as_listing(videos: dict[str, Entry], is_whole: bool) -> Listing:
     return Listing(videos=[described(*video) for video in videos.items()], is_whole=is_whole)
 
@@ -84,16 +92,19 @@ def _link(entry: Entry) -> str | None:
     if link := _web_link(url):
         return link
     # Some sites have no link for each video of a page, or only one that yt-dlp has made up.
-    if page and not entries.is_plain(entry) and (link := _web_link(page)):
-        name = quote(str(entry.get("id") or entry.get("url")), safe="")
-        return f"{link.partition('#')[0]}{entries.ONE_OF_PAGE}{name}"
+    if not entries.is_plain(entry) and (link := _web_link(page or entry["webpage_url"])):
+        return f"{link.partition('#')[0]}{entries.ONE_OF_PAGE}{_name(entry)}"
     return None
+
+
+def _name(entry: Entry) -> str:
+    return quote(str(entry.get("id") or unsmuggle_url(entry.get("url", ""))[0]), safe="")
 
 
 def _file_link(entry: Entry) -> str:
     """The manifest or file that a page's own player is given."""
     files = [file for file in entry.get("formats") or [entry] if file.get("vcodec") != "none"]
-    best = min(files, key=lambda file: abs((file.get("height") or 0) - 720), default={})
+    best: Entry = min(files, key=lambda file: abs((file.get("height") or 0) - 720), default={})
     return str(best.get("manifest_url") or best.get("url") or "")
 
 

@@ -73,7 +73,7 @@ def save(browser: Browser, parts: list[Entry], folder: Path, max_gigabytes: floa
         return files[0]
     from workers.ingest.remux import remux  # PyAV is slow to load
 
-    joined = remux(files, folder / "joined")
+    joined = remux(files[0], files[1], folder / "joined")
     for file in files:
         file.unlink()
     return joined

@@ -24,8 +24,9 @@ def find(browser: Browser, job: Job) -> Download | Listing | None:
 def _list(browser: Browser, job: Job) -> Listing:
     from workers.ingest import playlists
 
+    source = entries.pointer_to(browser.login.bare_link)
     try:
-        source = entries.followed(browser, entries.pointer_to(job.link), into_video=False)
+        source = entries.followed(browser, source, into_video=False)
     except Exception as error:
         if str(browser.explain(error)) != failures.NO_VIDEO:
             raise
@@ -34,25 +35,23 @@ def _list(browser: Browser, job: Job) -> Listing:
 
 
 def _download(browser: Browser, job: Job) -> Download | Listing | None:
-    page, _, name = job.link.partition(entries.ONE_OF_PAGE)
-    entry = entries.pointer_to(canonical(page))
+    link, _, name = browser.login.bare_link.partition(entries.ONE_OF_PAGE)
+    entry = entries.followed(browser, entries.pointer_to(canonical(link)), into_video=not name)
     for _ in range(entries.MAX_HOPS):
-        entry = entries.followed(browser, entry)
-        if not entries.is_playlist(entry):
+        if not name and not entries.is_playlist(entry):
             return _save(browser, job, entry)
         from workers.ingest import playlists
 
-        videos, is_whole = playlists.read(browser, entry, job.limits.playlist)
         if name:
-            ending, name = entries.ONE_OF_PAGE + name, ""
-            videos = {link: video for link, video in videos.items() if link.endswith(ending)}
+            entry, name = playlists.pick(browser, entry, name, job.limits.playlist), ""
+        else:
+            videos, is_whole = playlists.read(browser, entry, job.limits.playlist)
             if not videos:
-                raise BadInputError("The video is no longer on its page. Find another copy.")
-        elif not videos:
-            raise BadInputError("The link leads to a playlist or feed with no finished video.")
-        elif len(videos) > 1 or not is_whole:
-            return playlists.as_listing(videos, is_whole)
-        (entry,) = videos.values()
+                raise BadInputError("The link leads to a playlist or feed with no finished video.")
+            if len(videos) > 1 or not is_whole:
+                return playlists.as_listing(videos, is_whole)
+            (entry,) = videos.values()
+        entry = entries.followed(browser, entry)
     raise BadInputError(failures.ENDLESS_REDIRECTS)
 
 

@@ -8,7 +8,7 @@ from workers.ingest.addresses import is_permitted, resolve
     [
         *("127.0.0.1", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.0.1"),
         *("100.64.0.1", "224.0.0.1", "::1", "fe80::1%eth0", "fd00::1", "::ffff:10.0.0.1"),
-        *("64:ff9b::a00:1", "2002:a00:1::"),
+        *("64:ff9b::a00:1", "2002:a00:1::", "fec0::1", "::10.0.0.1", "64:ff9b:1::a00:1"),
     ],
 )
 def test_an_address_that_is_not_public_is_refused(address):
