@@ -3,9 +3,7 @@
 import csv
 import io
 import re
-from collections import deque
 from collections.abc import Iterator
-from itertools import count
 
 from schemas.errors import BadInputError
 from workers.ingest.sheets import Rows
@@ -15,6 +13,7 @@ DELIMITERS = "\t,;|"
 _LONGEST_LINE = 10**6
 _WHOLE_LINES = re.compile(r".{1,10000}[^\r\n]*(\r\n?|\n)?", re.DOTALL)
 _REMARK = re.compile(r"\s*(#\s|#[^,;|\t]*$|//\s|```|sep=.$)")
+_STRAY_QUOTE = "A quotation mark is out of place. Quote the whole cell, and double those inside it."
 
 
 def line_count(text: str) -> int:
@@ -40,35 +39,31 @@ def rows(text: str, delimiter: str) -> Rows:
     if not delimiter:
         yield from ((number, [_unquoted(line)]) for number, line in filled_lines(text))
         return
-    feed = _Feed(lines(text))
-    reader = csv.reader(feed, delimiter=delimiter, skipinitialspace=True, strict=True)
-    for number in count(1):
-        feed.taken.clear()
+    # After a quotation that was left open, the lines that it swallowed are read again.
+    taken: list[str] = []
+    again: list[str] = []
+
+    def feed(fresh: Iterator[str]) -> Iterator[str]:
+        while line := again.pop() if again else next(fresh, ""):
+            taken.append(line)
+            yield line
+
+    fresh, number = lines(text), 0
+    while True:
         try:
-            row = [cell.strip() for cell in next(reader)]
-        except StopIteration:
+            for cells in csv.reader(
+                feed(fresh), delimiter=delimiter, skipinitialspace=True, strict=True
+            ):
+                taken.clear()
+                number, row = number + 1, [*map(str.strip, cells)]
+                if any(row) and (len(row) > 1 or not _REMARK.match(row[0])):
+                    yield number, row
             return
         except csv.Error:
-            feed.again.extendleft(reversed(feed.taken[1:]))
-            advice = "Quote the whole cell, and double the marks inside it."
-            yield number, BadInputError(f"A quotation mark is out of place. {advice}")
-        else:
-            if any(row) and (len(row) > 1 or not _REMARK.match(row[0])):
-                yield number, row
+            again += reversed(taken[1:])
+            taken.clear()
+            yield (number := number + 1), BadInputError(_STRAY_QUOTE)
 
 
 def _unquoted(line: str) -> str:
     return line[1:-1].replace('""', '"').strip() if line[0] == line[-1] == '"' else line
-
-
-class _Feed(Iterator[str]):
-    """Lines that can be read again, so that a quotation left open costs only its own row."""
-
-    def __init__(self, fresh: Iterator[str]) -> None:
-        self._fresh = fresh
-        self.again: deque[str] = deque()
-        self.taken: list[str] = []
-
-    def __next__(self) -> str:
-        self.taken.append(line := self.again.popleft() if self.again else next(self._fresh))
-        return line

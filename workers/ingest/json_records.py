@@ -8,7 +8,7 @@ from typing import Any
 
 from schemas.errors import BadInputError
 from workers.ingest import delimited
-from workers.ingest.sheets import Limits, Rows, Sheet
+from workers.ingest.sheets import KEYS_ROW, Limits, Rows, Sheet
 
 _MOST_KEYS = 1000
 _GAP = re.compile(r"(?:[\s,]+|(?://|```).*)*+")
@@ -69,7 +69,7 @@ def _items(text: str) -> Iterator[tuple[int, Any]]:
 
 def _rows(records: _Records, keys: list[str]) -> Rows:
     if keys:
-        yield 0, keys
+        yield KEYS_ROW, keys
     for number, record in records():
         if isinstance(record, BadInputError):
             yield number, record

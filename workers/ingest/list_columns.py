@@ -7,7 +7,7 @@ from schemas.errors import BadInputError
 from schemas.links import is_link
 from workers.ingest import hyperlinks
 from workers.ingest.delimited import DELIMITERS
-from workers.ingest.locations import looks_like_location
+from workers.ingest.locations import is_media_name, looks_like_location
 from workers.ingest.sheets import Row
 from workers.ingest.tables import Table, headings, named_columns, plain
 
@@ -33,8 +33,7 @@ _LINK_WITH_COMMAS = re.compile(r"\w+://[^\s:]*(,[^\s:]*/[^\s:]*|\.[a-z]\w{2,3})"
 def header_score(row: Row, column: str | None) -> int:
     filled = [cell for cell in row if cell]
     if any(map(_holds_location, filled)):
-        # A linked title, or "Exported from, https://…", may still stand above the header.
-        return 0 if len(filled) <= 2 and not looks_like_location(filled[0]) else -1
+        return -1
     known = len(named_columns(row, _NAMES)) if len(filled) > 1 else 0
     return known + 2 * bool(named_places(row, column))
 
@@ -95,7 +94,8 @@ def _holds_location(cell: str) -> bool:
 
 def _is_one_location_with_delimiters(line: str) -> bool:
     """Links and file names can have commas in them."""
-    if "\t" in line or not _DELIMITER.search(line) or not looks_like_location(line):
+    first, *rest = _DELIMITER.split(line)
+    if not rest or "\t" in line or is_media_name(first) or not looks_like_location(line):
         return False
     return " " not in line and line.count("://") == 1 if is_link(line) else "://" not in line
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from schemas.errors import BadInputError
@@ -51,24 +51,26 @@ def _entry(folder: Path, holds_keys: bool, cells: dict[str, str]) -> Entry:
         location = f"https://www.youtube.com/watch?v={location}"
     film = Film(
         external_id=tables.identifier(cells.get("id", "")) or None,
-        year=_year(cells),
-        genres=_genres(words(cells["genres"])) if "genres" in cells else None,
+        year=_year(cells.get("year"), cells.get("release date")),
+        genres=_genres(cells.get("genres", "")),
         synopsis=words(cells.get("synopsis", "")) or None,
     )
     title = words(cells.get("title", "")) or None
     return Entry(location=locate(location, folder), title=title, film=film)
 
 
+@lru_cache(maxsize=4096)
 def _genres(cell: str) -> list[str] | None:
     names = _NAMED_GENRE.findall(cell) or re.split(r"[|,;\n\[\]{}]| / ", cell)
-    return list(dict.fromkeys(filter(None, (name.strip(" '\"") for name in names)))) or None
+    return list(dict.fromkeys(filter(None, (words(name).strip(" '\"") for name in names)))) or None
 
 
-def _year(cells: dict[str, str]) -> int | None:
-    cell = cells.get("year") or cells.get("release date")
+@lru_cache(maxsize=4096)
+def _year(year_cell: str | None, date_cell: str | None) -> int | None:
+    cell = year_cell or date_cell
     if not cell or tables.plain(cell) in _NO_YEAR:
         return None
-    if "year" not in cells and cell.isdecimal() and len(cell) > 4:  # a date as one number
+    if not year_cell and cell.isdecimal() and len(cell) > 4:  # a date as one number
         return moments.moment(cell, day_first=False).year
     year = int(re.sub(r"\D", "", found[0])) if (found := _YEAR.search(cell)) else 0
     if year not in _YEARS:

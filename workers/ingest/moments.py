@@ -27,7 +27,8 @@ def is_day_first(cells: Iterable[str]) -> bool:
     """How a column writes dates like 01/02/2024. One that can go only one way settles it."""
     examples: dict[bool | None, str] = {}
     for cell in cells:
-        if (found := _YEAR_LAST.search(cell)) and (first := int(found[1])) != int(found[3]):
+        found = None if cell.isdecimal() else _YEAR_LAST.search(cell)
+        if found and (first := int(found[1])) != int(found[3]):
             is_clear = max(first, int(found[3])) > 12
             examples.setdefault(first > 12 if is_clear else found[2] == "." or None, cell)
     if True in examples and False in examples:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from schemas.errors import BadInputError
 
+KEYS_ROW = 0  # the number of a header that is not one of the file's rows
 _TOP = 50  # filled rows; a title or notes may stand above the header
 
 Row = list[str]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from functools import partial
 from io import BytesIO
-from itertools import dropwhile, takewhile
+from math import inf
 from typing import TypeVar
 
 from bs4.dammit import UnicodeDammit
@@ -16,7 +16,7 @@ from bs4.dammit import UnicodeDammit
 from schemas.errors import BadInputError
 from schemas.records import Refusal
 from workers.ingest import delimited, json_records
-from workers.ingest.sheets import Limits, Row, Rows, Sheet
+from workers.ingest.sheets import KEYS_ROW, Limits, Row, Rows, Sheet
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _NOTHING = {"", "n/a", "#n/a", "nan", "<na>", "nat", "null", "\\n", "-", "(no genres listed)"}
@@ -24,7 +24,7 @@ _FAILED_FORMULA = re.compile(r"#(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|UNCALCULATE
 _DRESSED_ID = re.compile(r'(\d+)(?:\.0+|,00?)|="(.*)"')
 _ROUNDED_ID = re.compile(r"\d([.,]\d+)?[Ee]\+\d+")
 
-# How much a row looks like the header: 0 for not at all, and less for a row that must be data.
+# How much a row looks like the header: 0 for not at all, and less for a row that looks like data.
 HeaderScore = Callable[[Row], int]
 Parsed = TypeVar("Parsed")
 
@@ -35,9 +35,7 @@ class Table:
     def __init__(self, sheet: Sheet, score: HeaderScore) -> None:
         self.sheet = sheet
         top = sheet.top()
-        above_data = takewhile(lambda number: score(top[number]) >= 0, top)
-        ranks = {n: (score(top[n]), sum(map(bool, top[n]))) for n in above_data if score(top[n])}
-        self._header_number = max(ranks, key=ranks.__getitem__, default=-1)
+        self._header_number = KEYS_ROW if KEYS_ROW in top else _header_number(top, score)
         self.header = top.get(self._header_number, [])
         self.sample = [row for number, row in top.items() if number > self._header_number]
 
@@ -58,8 +56,9 @@ class Table:
                 yield Refusal(source=where, reason=str(error))
 
     def _body(self) -> Rows:
-        rows = dropwhile(lambda each: each[0] <= self._header_number, self.sheet.rows())
-        return (each for each in rows if each[1] != self.header)  # joined files repeat it
+        header, start = self.header, self._header_number
+        # Files that were joined repeat the header.
+        return (each for each in self.sheet.rows() if each[0] > start and each[1] != header)
 
     def _cells(self, row: Row | BadInputError, columns: Mapping[str, int]) -> dict[str, str]:
         if isinstance(row, BadInputError):
@@ -73,6 +72,14 @@ class Table:
                     raise BadInputError(f"The {field} is {cell}, as its formula gave no value.")
                 cells[field] = cell
         return cells
+
+
+def _header_number(top: dict[int, Row], score: HeaderScore) -> int:
+    scores = {number: score(row) for number, row in top.items()}
+    # One row like data may be a note, such as "Exported from https://…". Two are the table.
+    _, end, *_ = [*(number for number in top if scores[number] < 0), inf, inf]
+    candidates = (number for number in top if scores[number] > 0 and number < end)
+    return max(candidates, key=lambda n: (scores[n], sum(map(bool, top[n]))), default=-1)
 
 
 def load(argument: str, limits: Limits) -> tuple[bytes, str]:

@@ -43,7 +43,9 @@ class ViewingsTable:
         self.refusals: list[Refusal] = []
         self.refused = 0
         found = tables.tables_in(data, name, LIMITS, _header_score)
-        self._tables = {t: tables.named_columns(t.header, _NAMES) for t in found if t.header}
+        self._tables = {
+            t: tables.named_columns(t.header, _NAMES) for t in found if _header_score(t.header)
+        }
         if not self._tables:
             raise BadInputError(
                 "The file needs a header that names the columns 'viewer' and 'film id'. "

@@ -161,6 +161,18 @@ def test_without_a_header_the_only_words_are_the_title(delimiter, name):
     ]
 
 
+def test_a_title_among_the_rows_is_not_taken_for_the_header():
+    *entries, refusal = read(f"Heat,{LINK}\nRonin,{OTHER}\nTrailer,")
+    assert ([each.title for each in entries], refusal.source) == (
+        ["Heat", "Ronin"],
+        "list.csv, row 3",
+    )
+
+
+def test_a_comma_after_a_videos_name_ends_its_link():
+    assert read(f"{LINK},Heat", "standard input") == [Entry(location=LINK, title="Heat")]
+
+
 def test_youtube_keys_and_decimal_ids():
     [entry] = read(",tmdb_id,trailer_youtube_key\n0,278.0,K_tLp7T6U1c\n")
     assert entry.location == "https://www.youtube.com/watch?v=K_tLp7T6U1c"
@@ -208,6 +220,7 @@ def test_a_json_array_may_hold_bare_links():
         (b"PK\x03\x04 cut short", "damaged"),
         (b"\0\0\0 ftypisom", "not text"),
         ("title,year\nHeat,1995", "No column holds"),
+        ('{"films": [{"title": "Heat"}]}', "No column holds"),
     ],
 )
 def test_a_file_that_is_no_list_is_refused_whole(data, cause):

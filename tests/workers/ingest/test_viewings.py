@@ -68,6 +68,7 @@ def test_one_clear_date_settles_the_order_of_day_and_month():
         ("viewer,film,date\na,1,13/02/2024\na,2,02/13/2024", "has the day first"),
         ("viewer,film,progress\na,1,95\na,2,5400", "go up to 5400"),
         ("1,6,4.0\n", "header"),
+        ('{"viewer": "a", "title": "Heat"}', "header"),
         ("", "header"),
     ],
 )
