@@ -11,9 +11,11 @@ _CREDENTIALS = re.compile(
 )
 # Sites call their tokens anything, so only the values that merely name a video are shown.
 _SECRET_VALUE = re.compile(r"([?&;#](?!(?:v|id|list|index|t)=)[^\s=?&;#]+=)[^&\s]*")
-_QUERY = re.compile(r"(?:://[^\s?#]*|/[^\s/?]*(?=\?))[?#]\S+")
+_PATH_AND_QUERY = re.compile(r"(://[^\s?#]*|/[^\s/?]*(?=\?))(\S*)")
 _NAMELESS_TOKEN = re.compile(r"(?<=[?&#])[^=?&#]+=*(?=[?&#]|$)")
 
+# Most links have nothing to tidy, and this is ten times as quick as `urlsplit`.
+_TIDY = re.compile(r"https?://([a-z0-9.-]+)(?::[0-9]+)?/[^\s?#]*(?:\?[^\s#]+)?")
 _YOUTUBE_HOST = re.compile(r"(?:.+\.)?(?:youtube(?:-nocookie|kids)?\.com|youtu\.be)")
 _YOUTUBE_VIDEO = re.compile(
     r"(?:youtu\.be/|[^/]+/(?:(?:embed|shorts|live|v|e|watch)/|(?:watch\w*/?)?\?(?:.*?&)??v=))"
@@ -29,18 +31,20 @@ def is_link(text: str) -> bool:
 def without_secrets(text: str) -> str:
     """Hide the passwords and tokens of any links in `text`."""
     text = _CREDENTIALS.sub("", text)
-    text = _QUERY.sub(lambda query: _NAMELESS_TOKEN.sub("***", query[0]), text)
+    text = _PATH_AND_QUERY.sub(lambda link: link[1] + _NAMELESS_TOKEN.sub("***", link[2]), text)
     return _SECRET_VALUE.sub(r"\1***", text)
 
 
 def site_of(link: str) -> str:
     """The name under which the link's host is rate-limited."""
-    host = _plain_host(urlsplit(link).hostname)
+    host = _plain_host(tidy[1] if (tidy := _TIDY.fullmatch(link)) else urlsplit(link).hostname)
     return "youtube.com" if _YOUTUBE_HOST.fullmatch(host) else host
 
 
 def canonical(link: str) -> str:
     """The same text for spellings that must lead to the same place."""
+    if "youtu" not in link and _TIDY.fullmatch(link):
+        return link
     parts = urlsplit(link)
     netloc = parts.netloc.rpartition("@")[2].lower()
     if "youtu" in netloc and _YOUTUBE_HOST.fullmatch(host := _plain_host(parts.hostname)):

@@ -1,4 +1,7 @@
+from urllib.parse import urlsplit
+
 import pytest
+from hypothesis import given, settings, strategies
 
 from schemas.links import canonical, site_of, without_secrets
 
@@ -29,6 +32,14 @@ from schemas.links import canonical, site_of, without_secrets
 )
 def test_secrets_are_hidden_and_the_rest_is_kept(link, shown):
     assert without_secrets(link) == without_secrets(shown) == shown
+
+
+@settings(max_examples=500)
+@given(strategies.sampled_from(["a", "a:1/", "A.b/", "u@a/"]), strategies.text("aB/?#@:=. \t"))
+def test_the_stored_spelling_of_an_ordinary_link_never_changes(start, rest):
+    parts = urlsplit(link := f"https://{start}{rest}")
+    host = parts.netloc.rpartition("@")[2].lower()
+    assert canonical(link) == parts._replace(netloc=host).geturl()
 
 
 def test_case_matters_in_the_path_but_not_in_the_host():

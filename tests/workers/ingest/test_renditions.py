@@ -198,8 +198,11 @@ def test_separate_picture_and_sound_are_joined_the_same_way_each_time(fetch, das
     assert fetch(dash).file.read_bytes() == file.read_bytes()
 
 
-def test_a_picture_that_was_cut_short_is_not_joined(site, fetch, dash):
-    site.serve("/v.mp4", site.answers["/v.mp4"][2][:-2000], Content_Length=None)
+def test_a_picture_that_was_cut_short_is_not_joined(site, fetch, dash, tmp_path):
+    options = {"movflags": "dash+global_sidx", "frag_duration": "1000000"}
+    whole = write_video(tmp_path / "whole.mp4", panning(1, 100), options=options).read_bytes()
+    start, first_second, *_ = re.split(rb"(?s)(?=....moof)", whole)
+    site.serve("/v.mp4", start + first_second, Content_Length=None)
     with pytest.raises(PassingError, match="cut short"):
         fetch(dash)
 
