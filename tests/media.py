@@ -73,3 +73,17 @@ def write_sound(path, seconds=1):
 def write_still(path, rgb):
     cv2.imwrite(str(path), rgb[..., ::-1])
     return path
+
+
+def remux(source, target, *, shift=0, rotation=0, is_mirrored=False):
+    """The same packets, `shift` seconds later, to be turned anticlockwise and then mirrored."""
+    with av.open(str(source)) as read, av.open(str(target), "w") as written:
+        copy = written.add_stream_from_template(read.streams.video[0])
+        copy.set_display_rotation(rotation, hflip=is_mirrored)
+        for packet in read.demux(video=0):
+            if packet.size:
+                packet.pts += round(shift / packet.time_base)
+                packet.dts += round(shift / packet.time_base)
+                packet.stream = copy
+                written.mux(packet)
+    return target

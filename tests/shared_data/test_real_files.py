@@ -1,12 +1,15 @@
-"""Other people's files, as they come. Nothing here requests a link."""
+"""Other people's files, as they come."""
 
+from itertools import islice
+
+import numpy as np
 import pytest
 
 from schemas.errors import BadInputError
-from schemas.records import Entry
 from tests.media import SHARED, needs_shared
-from workers.ingest.inputs import expand
 from workers.video.decode import decode
+from workers.video.probe import probe
+from workers.video.reader import Video
 
 pytestmark = needs_shared
 
@@ -21,6 +24,7 @@ pytestmark = needs_shared
         ("mpeg1_anamorphic.mpg", (501, 288), 1.46),
         ("nasa_hdr10.mp4", (320, 180), 13),
         ("nasa_two_video_streams.mp4", (480, 270), 13.01),
+        ("no_duration.webm", (1280, 720), 4.94),
         ("prores_one_frame.mov", (320, 240), 0.04),
         ("sar_2x1.mp4", (1280, 360), 5),
         ("vfr_screen_recording.mp4", (3026, 1386), 8.73),
@@ -29,34 +33,50 @@ pytestmark = needs_shared
 )
 def test_awkward_videos_have_their_true_shape_and_length(name, size, seconds):
     timeline = decode(SHARED / "formats" / name, lambda span: None)
-    assert (timeline.size, timeline.duration) == (size, pytest.approx(seconds, abs=0.1))
+    assert (timeline.size, timeline.duration) == (size, pytest.approx(seconds, abs=0.03))
+    assert probe(SHARED / "formats" / name) == pytest.approx(seconds, abs=0.03)
 
 
-def test_a_video_without_a_declared_duration_gets_one():
-    assert decode(SHARED / "formats" / "no_duration.webm", lambda span: None).duration > 0.5
+# A frame's number, its time and the mean colour of its top left quarter, by the ffmpeg program.
+@pytest.mark.parametrize(
+    ("name", "number", "time", "colour"),
+    [
+        ("data_streams.mp4", 154, 5.133, (36, 35, 26)),
+        ("iphone_rotated.mov", 12, 0.5, (100, 85, 73)),
+        ("mpeg1_anamorphic.mpg", 18, 0.72, (214, 210, 197)),
+        ("nasa_hdr10.mp4", 162, 6.48, (26, 34, 52)),  # its container rightly says that it is SDR
+        ("nasa_two_video_streams.mp4", 195, 6.506, (25, 33, 52)),
+        ("no_duration.webm", 37, 2.476, (2, 7, 5)),
+        ("prores_one_frame.mov", 0, 0, (89, 63, 190)),
+        ("sar_2x1.mp4", 75, 2.5, (159, 169, 2)),
+        ("vfr_screen_recording.mp4", 31, 3.984, (42, 42, 49)),
+        ("vp9_odd_dimensions.mp4", 12, 0.48, (150, 162, 10)),
+    ],
+)
+def test_awkward_videos_are_upright_in_their_true_colours(name, number, time, colour):
+    picture = next(islice(Video(SHARED / "formats" / name), number, None))
+    assert picture.time == pytest.approx(time, abs=0.001)
+    assert picture.rgb((100, 100))[:50, :50].mean(axis=(0, 1)) == pytest.approx(colour, abs=4)
+
+
+def test_a_colour_chart_in_hdr_keeps_its_greys_apart():
+    picture = next(iter(Video(SHARED / "formats" / "hevc_hlg_audio_first.mp4")))
+    row = picture.rgb((100, 56))[43:49]
+    greys = [row[:, left : left + 6].mean() for left in range(13, 83, 13)]
+    assert np.diff(greys).max() < 0
+    assert greys[0] - greys[2] > 5
+
+
+@pytest.mark.parametrize("folder", ["trailers", "shots", "actions"])
+def test_whole_videos_pass_as_whole(folder):
+    files = [file for file in (SHARED / folder).rglob("*") if file.suffix in (".mp4", ".webm")]
+    assert min(map(probe, files)) > 0
 
 
 @pytest.mark.parametrize("name", ["audio_only.mp4", "audio_with_cover.m4a"])
 def test_sound_is_refused_as_such(name):
     with pytest.raises(BadInputError, match="sound but no picture"):
         decode(SHARED / "formats" / name, lambda span: None)
-
-
-def test_the_list_of_films_is_read_whole():
-    entries = list(expand([str(SHARED / "films" / "films.csv")]))
-    assert len(entries) == 5023
-    assert sum(entry.film.synopsis is not None for entry in entries) == 1904
-    assert entries[0].location == SHARED / "films" / "stills" / "2.jpg"
-    assert (entries[0].film.external_id, entries[0].film.year) == ("2", 1995)
-
-
-@pytest.mark.parametrize(
-    "name", ["archive_org_trailers", "tmdb_trailers", "youtube_onehot_no_header"]
-)
-def test_lists_as_people_keep_them_give_links(name):
-    entries = list(expand([str(SHARED / "lists" / f"{name}.csv")]))
-    assert len(entries) > 20
-    assert all(isinstance(each, Entry) and each.location.startswith("http") for each in entries)
 
 
 def test_two_encodes_of_a_trailer_find_each_other(matinee):

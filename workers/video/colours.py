@@ -9,11 +9,11 @@ import numpy as np
 
 from workers.arrays import Array
 
-BLACK_LUMA = 16
+BLACK_LUMA, WHITE_LUMA = 16, 235
 
 _WHITE_NITS = 203  # where ITU-R BT.2408 puts paper white in HDR
 _PEAK_NITS = 1000
-_KNEE = 0.6  # HDR highlights are rolled off above this share of white
+_KNEE = 0.5  # HDR highlights are rolled off above this share of white
 _GAMMA = 2.2
 _BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]]
@@ -81,5 +81,6 @@ def _tone_mapped(rgb: Array, transfer: Transfer) -> Array:
     light = np.maximum(cv2.transform(_light(transfer)[rgb], _BT2020_TO_BT709), 0)
     # Scaling all three channels by the brightest keeps a highlight's hue.
     peak = np.maximum(light.max(axis=2, keepdims=True), _KNEE)
-    rolled = _KNEE + (1 - _KNEE) * np.tanh((peak - _KNEE) / (1 - _KNEE))
+    excess = (peak - _KNEE) / (1 - _KNEE)
+    rolled = _KNEE + (1 - _KNEE) * excess / (1 + excess)  # slowly: HDR goes far past white
     return np.asarray(cv2.convertScaleAbs((light * rolled / peak) ** (1 / _GAMMA), alpha=255))

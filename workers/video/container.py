@@ -10,11 +10,15 @@ from av.video.stream import VideoStream
 from schemas.errors import BadInputError
 from workers.video.errors import IncompleteError, raise_if_machine_fault
 from workers.video.framing import read_ending
+from workers.video.limits import MAX_VIDEO_MEGAPIXELS
 
 # FFmpeg goes by content, and its playlist and script formats can name other files.
 _FORMATS = "mov,matroska,avi,mpeg,mpegts,mpegvideo,flv,asf,ogg,mxf,dv,gif,apng,yuv4mpegpipe,rm"
 _SOUND_FORMATS = "mp3,aac,wav,flac,aiff,ac3"  # opened only to say what they are
 _PHOTO_BRANDS = ("heic", "heix", "mif1")  # FFmpeg would give one tile of the photo as a video
+
+# Decoders then refuse a huge frame before they make room for it. They count their padding too.
+DECODER_OPTIONS = {"max_pixels": str(MAX_VIDEO_MEGAPIXELS * 1_050_000)}
 
 
 def open_media(file: Path) -> InputContainer:
@@ -22,6 +26,7 @@ def open_media(file: Path) -> InputContainer:
     try:
         return av.open(
             f"file:{file}",
+            options=DECODER_OPTIONS,
             container_options={"format_whitelist": f"{_FORMATS},{_SOUND_FORMATS}"},
             metadata_errors="replace",
         )

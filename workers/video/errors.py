@@ -24,5 +24,9 @@ def raise_if_machine_fault(error: Exception) -> None:
     """Call before blaming the file for `error`."""
     if isinstance(error, MemoryError) or getattr(error, "errno", None) in _MACHINE_FAULTS:
         raise error
-    # Decoders report a failed allocation as bad data. This one is never touched, so costs nothing.
-    np.empty(_SPARE_BYTES, np.uint8)
+    check_memory()
+
+
+def check_memory() -> None:
+    """Raise MemoryError if little is left. Decoders report a failed allocation as bad data."""
+    np.empty(_SPARE_BYTES, np.uint8)  # never touched, so it costs nothing

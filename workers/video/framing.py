@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from workers.video.errors import IncompleteError
-from workers.video.limits import check_size
+from workers.video.limits import check_frame_count, check_size
 
 _USUAL_ZEROS = 256  # whole files end in a few
-_MOST_ZEROS_COUNTED = 2**26
+_MOST_READ = 2**26
 _BLOCK = 2**17  # more than the largest Ogg page or MPEG pack
 _MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
+_MXF_KEY = b"\x06\x0e\x2b\x34"
 _PROGRAM_PACKET = re.compile(rb"\0\0\x01[\xbb-\xef](..)", re.DOTALL)
 
 
@@ -58,7 +59,7 @@ class _Bytes:
 
     def zeros_before(self, end: int) -> range:
         start = end
-        while start and end - start < _MOST_ZEROS_COUNTED:
+        while start and end - start < _MOST_READ:
             block = self.before(start, _BLOCK)
             start -= len(block)
             if filled := len(block.rstrip(b"\0")):
@@ -67,18 +68,32 @@ class _Bytes:
 
 
 def _mp4_end(data: _Bytes) -> int:
-    position, end, is_fragmented = 0, 0, False
+    position, end, seen = 0, 0, set()
     while re.fullmatch(rb"[\w ]{4}", kind := data.at(position + 4, 4)):
         length = int.from_bytes(data.at(position, 4)) or data.size - position
         if length == 1:
             length = int.from_bytes(data.at(position + 8, 8))
+        if kind == b"moov":
+            _check_declared_frames(data.at(position, min(length, _MOST_READ)))
         position += max(length, 8)
         if position > data.size:  # unless it is no box, but something that a phone appended
             return position if kind in (b"moov", b"moof", b"mdat", b"mfra", b"meta") else end
         if kind not in (b"free", b"skip"):
             end = data.beyond if kind == b"moof" else position  # its data must follow
-        is_fragmented |= kind == b"moof"
-    return max(end, data.size) if is_fragmented and position < data.size else end
+        seen.add(kind)
+    more_may_follow = b"moof" in seen or b"mdat" not in seen
+    return max(end, data.size) if more_may_follow and position < data.size else end
+
+
+def _check_declared_frames(index: bytes) -> None:
+    """FFmpeg makes room for every declared frame as it opens a file, however small the file."""
+    frames, is_video = 0, False
+    for box in re.finditer(rb"hdlr.{8}(vide|soun)|stsz\0{4}....(....)", index, re.DOTALL):
+        if box[1]:
+            is_video = box[1] == b"vide"
+        elif is_video:
+            frames += int.from_bytes(box[2])
+    check_frame_count(frames)
 
 
 def _matroska_end(data: _Bytes) -> int:
@@ -147,6 +162,20 @@ def _transport_stream_end(data: _Bytes) -> int:
     return data.beyond
 
 
+def _mxf_end(data: _Bytes) -> int:
+    position = end = 0
+    while (head := data.at(position, 25)).startswith(_MXF_KEY) and len(head) > 16:
+        width = max(head[16] - 128, 0)
+        position += 17 + width + (int.from_bytes(head[17 : 17 + width]) if width else head[16])
+        if head[8:12] != b"\3\1\2\x10":  # filler
+            end = position
+    return end if position == data.size else max(position, data.size)
+
+
+def _dv_end(data: _Bytes) -> int:
+    return data.size + -data.size % 24_000  # every system's frame is a multiple of this
+
+
 def _gif_end(data: _Bytes) -> int:
     tail = data.before(data.size, _BLOCK)
     content = tail.rstrip(b"\0\r\n")
@@ -183,8 +212,9 @@ _FORMATS: list[tuple[bytes, Callable[[_Bytes], int]]] = [
     (rb"GIF8[79]a", _gif_end),
     (rb"\x89PNG", _png_end),
     (rb"\xff\xd8\xff", _jpeg_end),
-    # TIFF, BMP, MXF, DV, RealMedia, bare MPEG, Y4M, and space that is only reserved.
-    (rb"II[*+]\0|MM\0[*+]|BM....\0{4}|\x06\x0e\x2b\x34|\x1f\x07\0|\.RMF", _unstated_end),
-    (rb"\0\0\x01\xb3|YUV4MPEG2|\0{16}", _unstated_end),
-    (rb".{0,203}G((.{187}G){4}|(.{191}G){4}|(.{203}G){4})", _transport_stream_end),
+    (re.escape(_MXF_KEY), _mxf_end),
+    (rb"\x1f\x07\0", _dv_end),
+    # TIFF, BMP, RealMedia, bare MPEG, Y4M, and space that is only reserved.
+    (rb"II[*+]\0|MM\0[*+]|BM....\0{4}|\.RMF|\0\0\x01\xb3|YUV4MPEG2|\0{16}", _unstated_end),
+    (rb"G@[\0\x11]|.{0,203}G((.{187}G){4}|(.{191}G){4}|(.{203}G){4})", _transport_stream_end),
 ]

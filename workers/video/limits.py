@@ -7,6 +7,7 @@ from schemas.errors import BadInputError
 MAX_GIGABYTES = 20
 MAX_MEGAPIXELS = 120
 MAX_VIDEO_MEGAPIXELS = 36  # 8K. A decoder holds many frames at once
+MAX_REFERENCE_MEGABYTES = 144  # 8K in 4:2:2, as one of up to 16 frames that others refer to
 MAX_PIXEL_STRETCH = 4  # the widest standard pixel is 32:11
 MAX_HOURS = 4
 MAX_FRAMES = 1_000_000
@@ -33,6 +34,14 @@ def check_pixels(width: int, height: int) -> None:
 def check_frame_size(width: int, height: int) -> None:
     if width * height > MAX_VIDEO_MEGAPIXELS * 1_000_000:
         raise BadInputError(FRAMES_TOO_LARGE)
+
+
+def check_reference_size(size_in_bytes: int) -> None:
+    if size_in_bytes > MAX_REFERENCE_MEGABYTES * 10**6:
+        raise BadInputError(
+            f"Each frame of the video takes more than {MAX_REFERENCE_MEGABYTES} MB of memory. "
+            "Add a smaller copy."
+        )
 
 
 def check_pixel_shape(ratio: Fraction) -> None:

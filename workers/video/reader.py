@@ -1,27 +1,25 @@
 """Decoding a video into pictures with the right times, shape and colours."""
 
+import errno
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import av
-import numpy as np
+from av.packet import Packet
 from av.video.frame import VideoFrame
-from av.video.reformatter import ColorRange, VideoReformatter
 from av.video.stream import VideoStream
 
 from schemas.errors import BadInputError
-from workers.video.colours import ColourSystem, Matrix, Transfer
-from workers.video.errors import raise_if_machine_fault
-from workers.video.limits import check_duration
+from workers.video.container import DECODER_OPTIONS
+from workers.video.errors import check_memory, raise_if_machine_fault
+from workers.video.limits import FRAMES_TOO_LARGE, check_duration, check_frame_size
 from workers.video.picture import Picture
-from workers.video.resizing import Size
+from workers.video.screen import Screen
 from workers.video.track import Track
 
-# The code points of ITU-T H.273.
-_MATRICES = {1: Matrix.BT709, 5: Matrix.BT601, 6: Matrix.BT601, 9: Matrix.BT2020, 10: Matrix.BT2020}
-_TRANSFERS = {16: Transfer.PQ, 18: Transfer.HLG}
-
+_LARGE_FRAME_PIXELS = 4096 * 2304  # past this, a frame for every core would fill the memory
 _MOST_DAMAGE = 0.02  # the share of frames that may be broken, as by a glitch in a broadcast
 
 
@@ -30,18 +28,18 @@ class Video:
 
     def __init__(self, file: Path) -> None:
         self._file = file
-        self._reformatter = VideoReformatter()
         self._damaged_frames = 0
         self.duration = 0.0
 
     def __iter__(self) -> Iterator[Picture]:
         with Track(self._file) as track:
-            size, count = None, 0
+            screen, count = None, 0
             for time, frame in self._timed(track):
-                # The coded size may change in mid-stream, but the screen does not.
-                size = size or _displayed_size(frame, track.stream)
+                screen = screen or Screen(track, frame)
                 count += 1
-                yield self._picture(time, frame, size)
+                yield screen.show(frame, time)
+        if self._damaged_frames or not count:
+            check_memory()
         if not count:
             raise _damaged("no picture in it can be read")
         if self._damaged_frames > max(_MOST_DAMAGE * count, 1):
@@ -51,10 +49,12 @@ class Video:
         clock, origin, previous = track.new_clock(), None, -1.0
         for frame in self._decoded(track):
             length = track.frame_seconds(frame.duration)
-            if frame.pts is None:
+            # AVI stores only the order of decoding, and FFmpeg's guess at the other jitters.
+            stamp = frame.dts if track.format == "avi" else frame.pts
+            if stamp is None:
                 time = self.duration
             else:
-                time = clock.follow(frame.pts * track.tick, length)
+                time = clock.follow(track.seconds(stamp), length)
                 origin = time - self.duration if origin is None else origin
                 time -= origin
             time = previous = max(time, previous + 0.001)
@@ -63,50 +63,40 @@ class Video:
             yield time, frame
 
     def _decoded(self, track: Track) -> Iterator[VideoFrame]:
-        stream = track.stream
-        stream.thread_type = "AUTO"
+        decoder = track.stream.codec_context
+        decoder.options = dict(DECODER_OPTIONS)
+        decoder.thread_type = "AUTO"
+        if decoder.width * decoder.height > _LARGE_FRAME_PIXELS:
+            decoder.thread_count = 2
         for packet in chain(track.packets(), [None]):  # None drains it
             try:
-                for frame in stream.decode(packet):
-                    self._damaged_frames += frame.is_corrupt
-                    yield frame
-            except av.FFmpegError as error:
-                raise_if_machine_fault(error)
-                if not isinstance(error, av.InvalidDataError):
-                    raise _damaged(f"it cannot be read past {self.duration:.0f} s") from error
+                frames = _decode_within_limit(track.stream, packet)
+            except av.InvalidDataError:
+                check_memory()
                 # A recording may well begin between two keyframes.
                 self._damaged_frames += self.duration > 0
-
-    def _picture(self, time: float, frame: VideoFrame, size: Size) -> Picture:
-        is_hd = frame.width >= 1280 or frame.height > 576
-        matrix = _MATRICES.get(frame.colorspace, Matrix.BT709 if is_hd else Matrix.BT601)
-        transfer = _TRANSFERS.get(frame.color_trc, Transfer.SDR)
-        turns = _quarter_turns(frame)
-        if frame.format.is_rgb or frame.format.has_palette:
-            rgb = np.rot90(frame.to_ndarray(format="rgb24"), turns)
-            upright = Picture.from_rgb(np.ascontiguousarray(rgb))
-            return Picture(time, upright.planes, size, upright.colours)
-        if frame.format.name != "yuv420p" or frame.color_range == ColorRange.JPEG:
-            frame = self._reformatter.reformat(
-                frame,
-                format="yuv420p",
-                src_color_range=ColorRange(frame.color_range),
-                dst_color_range=ColorRange.MPEG,
-            )
-        planes = tuple(
-            np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
-            for plane in frame.planes
-        )
-        return Picture(time, planes, size, ColourSystem(matrix, transfer), turns)
+            except av.FFmpegError as error:
+                raise_if_machine_fault(error)
+                raise _damaged(f"it cannot be read past {self.duration:.0f} s") from error
+            else:
+                self._damaged_frames += sum(frame.is_corrupt for frame in frames)
+                yield from frames
 
 
-def _quarter_turns(frame: VideoFrame) -> int:
-    return round(frame.rotation / 90) % 4
-
-
-def _displayed_size(frame: VideoFrame, stream: VideoStream) -> Size:
-    width = round(frame.width * (stream.sample_aspect_ratio or 1))
-    return (frame.height, width) if _quarter_turns(frame) % 2 else (width, frame.height)
+def _decode_within_limit(stream: VideoStream, packet: "Packet[Any] | None") -> list[VideoFrame]:
+    """A decoder never says that a frame is too large, but takes on its size, or has none."""
+    had_size = stream.width > 0
+    try:
+        return stream.decode(packet)
+    except av.FFmpegError as error:
+        if error.errno == errno.ERANGE:  # as AV1's does say
+            raise BadInputError(FRAMES_TOO_LARGE) from error
+        raise
+    finally:
+        check_frame_size(stream.width, stream.height)
+        if had_size and not stream.width:
+            check_memory()
+            raise BadInputError(FRAMES_TOO_LARGE)
 
 
 def _damaged(symptom: str) -> BadInputError:

@@ -9,6 +9,7 @@ from typing import Any, Self
 import av
 from av.packet import Packet
 
+from schemas.errors import BadInputError
 from workers.video import limits
 from workers.video.clock import Clock
 from workers.video.container import main_picture, open_media
@@ -28,9 +29,19 @@ class Track:
     def __init__(self, file: Path) -> None:
         self._ending = read_ending(file)
         self._container = open_media(file)
-        self._is_broadcast = self._container.format.name in _BROADCAST_FORMATS
-        self.stream = main_picture(self._container)
-        self.tick = float(self.stream.time_base or 0)
+        self.format = self._container.format.name
+        self._is_broadcast = self.format in _BROADCAST_FORMATS
+        try:
+            self.stream = main_picture(self._container)
+        except BadInputError:
+            if self._ending.is_media:
+                self._ending.check_filled()  # the picture may be yet to come
+            raise
+        self.pixel_shape = self.stream.sample_aspect_ratio or Fraction(1)
+        # Taken now, as decoding replaces the container's tags with the codec's.
+        tags = self.stream.colorspace, self.stream.color_trc
+        self.colour_tags = None if self._is_broadcast else tags
+        self._tick = (self.stream.time_base or Fraction(0)).as_integer_ratio()
         self._usual_seconds = float(1 / (self.stream.guessed_rate or _USUAL_FRAME_RATE))
         self._read_until = 0.0  # by any stream, on the file's own clock
         self._meant_zeros = 0
@@ -45,8 +56,11 @@ class Track:
     def new_clock(self) -> Clock:
         return Clock(_LONGEST_BROADCAST_GAP if self._is_broadcast else inf)
 
+    def seconds(self, ticks: int) -> float:
+        return ticks * self._tick[0] / self._tick[1]
+
     def frame_seconds(self, ticks: int | None) -> float:
-        return max(ticks or 0, 0) * self.tick or self._usual_seconds
+        return self.seconds(max(ticks or 0, 0)) or self._usual_seconds
 
     def packets(self) -> Iterator["Packet[Any]"]:
         self._check_declared()
@@ -56,12 +70,12 @@ class Track:
                 continue
             length = self.frame_seconds(packet.duration)
             if packet.dts is not None:  # the order of decoding is the one that only goes forward
-                clock.follow(packet.dts * self.tick, length)
+                clock.follow(self.seconds(packet.dts), length)
             stamp = packet.dts if packet.pts is None else packet.pts
             if stamp is None:
                 self.duration += length
             elif not packet.is_discard:  # as an edit list marks what it trims
-                time = stamp * self.tick + clock.shift
+                time = self.seconds(stamp) + clock.shift
                 start, end = min(start, time), max(end, time + length)
                 self.duration = end - start
             count += 1
@@ -74,11 +88,12 @@ class Track:
 
     def _demuxed(self) -> Iterator["Packet[Any]"]:
         is_cut, zeros = False, self._ending.zeros
+        tick = {stream.index: float(stream.time_base or 0) for stream in self._container.streams}
         try:
             for packet in self._container.demux():
                 if packet.pts is not None and not packet.is_corrupt:
-                    end = (packet.pts + (packet.duration or 0)) * packet.time_base
-                    self._read_until = max(self._read_until, float(end))
+                    end = (packet.pts + (packet.duration or 0)) * tick[packet.stream_index]
+                    self._read_until = max(self._read_until, end)
                 if packet.size:  # an empty one repeats the last frame
                     is_cut = packet.is_corrupt
                     self._meant_zeros += _meant_zeros(packet, zeros)
@@ -90,8 +105,14 @@ class Track:
             raise IncompleteError("it is cut short")
 
     def _check_declared(self) -> None:
+        if not self.stream.width and self.format not in (*_BROADCAST_FORMATS, "flv"):
+            self._ending.check_filled()
+            raise BadInputError(limits.FRAMES_TOO_LARGE)  # the decoder has wiped the header's size
         limits.check_frame_size(self.stream.width, self.stream.height)
-        limits.check_pixel_shape(self.stream.sample_aspect_ratio or Fraction(1))
+        if (layout := self.stream.format) and not self.stream.codec_context.codec.intra_only:
+            pixels = self.stream.width * self.stream.height
+            limits.check_reference_size(pixels * layout.padded_bits_per_pixel // 8)
+        limits.check_pixel_shape(self.pixel_shape)
         limits.check_duration(self._declared_seconds())
         limits.check_frame_count(len(self.stream.index_entries))
 
@@ -106,17 +127,17 @@ class Track:
             )
 
     def _declared_seconds(self) -> float:
-        if self._container.format.name == "avi":
-            return self.stream.frames * self.tick  # FFmpeg's shrinks with the file
+        if self.format == "avi":
+            return self.seconds(self.stream.frames)  # FFmpeg's shrinks with the file
         return 0 if self._is_broadcast else (self._container.duration or 0) / av.time_base
 
 
 def _meant_zeros(packet: "Packet[Any]", zeros: range) -> int:
-    """How many of the zeros that end the file are this packet's silence, black or stuffing."""
+    """How many of the zeros that end the file are this packet's silence or black."""
     if packet.pos is None or packet.pos + packet.size <= zeros.start:
         return 0
     codec = packet.stream.codec_context.name if packet.stream.codec_context else ""
-    is_stuffed = packet.stream.type != "video" or codec in ("mpeg1video", "mpeg2video")
-    if codec.startswith(("pcm_", "rawvideo")) or (is_stuffed and packet.pos < zeros.start):
+    is_padded = packet.stream.type != "video" and packet.pos < zeros.start
+    if is_padded or codec.startswith(("pcm_", "rawvideo")):
         return min(packet.size, packet.pos + packet.size - zeros.start)
     return 0

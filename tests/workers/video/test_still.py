@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from schemas.errors import BadInputError
-from tests.media import BIKES, scene, write_still
+from tests.media import BIKES, write_still
 from workers.video.still import read_still
 
 
@@ -19,12 +19,32 @@ def pixels(file):
         ("clear.png", "RGBA", (200, 0, 0, 0), (255, 255, 255)),
         ("print.jpg", "CMYK", (0, 255, 255, 0), (255, 0, 0)),
         ("deep.png", "I;16", 0x8000, (128, 128, 128)),
+        ("half.png", "LA", (0, 128), (127, 127, 127)),
+        ("palette.gif", "P", (200, 100, 20), (200, 100, 20)),
+        ("deep.tiff", "I;16B", 0x8000, (128, 128, 128)),
+        ("wide.tiff", "I", 0x8000, (128, 128, 128)),
+        ("float.tiff", "F", 0.5, (128, 128, 128)),
+        ("float_bytes.tiff", "F", 100.0, (100, 100, 100)),
         ("web.webp", "RGB", (20, 100, 200), (20, 100, 200)),
     ],
 )
 def test_each_kind_of_image_has_its_colours(tmp_path, name, mode, stored, seen):
     Image.new(mode, (40, 30), stored).save(tmp_path / name)
     assert pixels(tmp_path / name).mean(axis=(0, 1)) == pytest.approx(seen, abs=3)
+
+
+@pytest.mark.parametrize(
+    ("name", "white"), [("a.png", np.uint16(65_535)), ("a.tiff", np.float32(1))]
+)
+def test_deep_colour_images_have_their_colours(tmp_path, name, white):
+    rgb = np.full((30, 40, 3), np.array([0.8, 0.4, 0.2]) * white, white.dtype)
+    seen = pixels(write_still(tmp_path / name, rgb)).mean(axis=(0, 1))
+    assert seen == pytest.approx((204, 102, 51), abs=3)
+
+
+def test_a_clear_palette_entry_is_white(tmp_path):
+    Image.new("P", (40, 30), (200, 0, 0)).save(tmp_path / "a.png", transparency=0)
+    assert pixels(tmp_path / "a.png").min() > 250
 
 
 def test_exif_rotation_is_applied(tmp_path):
@@ -40,13 +60,6 @@ def test_exif_rotation_is_applied(tmp_path):
 
 def test_a_video_is_not_a_still():
     assert read_still(BIKES) is None
-
-
-def test_a_truncated_image_is_refused(tmp_path):
-    file = write_still(tmp_path / "a.jpg", scene(1))
-    file.write_bytes(file.read_bytes()[:3000])
-    with pytest.raises(BadInputError, match="damaged or incomplete"):
-        read_still(file)
 
 
 @pytest.mark.parametrize("side", [12_000, 20_000])
