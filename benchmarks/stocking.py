@@ -15,7 +15,7 @@ from workers import arrays
 
 def stock(db: Connection, made: Sequence[Film], first: int = 0) -> list[int]:
     """The films' own ids count up from `first`. They get vectors with the next swap."""
-    ids = [folder.trailer_id for folder in trailers.reserve(db, len(made))]
+    ids = list(trailers.new_ids(db, len(made)))
     entries = {
         trailer_id: records.Entry(
             location=f"https://films.example/{number}.mp4",
@@ -23,7 +23,7 @@ def stock(db: Connection, made: Sequence[Film], first: int = 0) -> list[int]:
         )
         for number, (trailer_id, film) in enumerate(zip(ids, made, strict=True), first)
     }
-    trailers.create(db, entries, [], forced=False)
+    trailers.create(db, entries, trailers.Terms())
     done = update(tables.trailers).values(kind=Kind.VIDEO, state=State.DONE)
     db.execute(done.where(among(tables.trailers.c.id, ids)))
     analysed(db, ids, made)

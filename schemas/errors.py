@@ -10,7 +10,7 @@ class BadInputError(MatineeError):
 
 
 class PassingError(MatineeError):
-    """Another party failed in a way that may pass, so the work is tried again later."""
+    """A failure that may pass. `retry_after` is set when a site asks to be left alone."""
 
     def __init__(self, message: str, retry_after: float = 0) -> None:
         super().__init__(message)
@@ -18,12 +18,14 @@ class PassingError(MatineeError):
 
 
 class OutageError(MatineeError):
-    """One of Matinee's own servers does not answer."""
+    """Something of Matinee's own is out of order, which is no trailer's fault."""
 
+
+class ServerAwayError(OutageError):
     def __init__(self, server: str) -> None:
         super().__init__(
-            f"Matinee is not running: {server} does not answer. "
-            "Start it with `matinee up --detach`."
+            f"{server} does not answer. "
+            "If Matinee is not running, start it with `matinee up --detach`."
         )
 
 
@@ -45,4 +47,4 @@ class ServerRefusalError(OutageError):
 
     def __init__(self, server: str, said: object, setting: str) -> None:
         reason = str(said).strip().partition("\n")[0].rstrip(".")
-        MatineeError.__init__(self, f"{server} refused: {reason}. Check the server and {setting}.")
+        super().__init__(f"{server} refused: {reason}. Check the server and {setting}.")

@@ -24,9 +24,9 @@ class Step(IntEnum):
 
 
 class Priority(IntEnum):
-    """The order in which the backlog is admitted."""
+    """The order in which the backlog is admitted. An urgent trailer overtakes on each queue too."""
 
-    SINGLE = 0
+    URGENT = 0
     BATCH = 1
     REANALYSIS = 2
 

@@ -1,12 +1,12 @@
 """The records that go into Matinee and come out of it. Their fields are the public JSON."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel
 
 from schemas.findings import Analysis, Figure, Genre, Kind
-from schemas.learning import Training
 from schemas.pipeline import StageState, State
 
 
@@ -50,6 +50,7 @@ class Trailer(BaseModel):
     kind: Kind | None = None
     state: State
     error: str | None = None
+    retry_at: datetime | None = None  # when a failure that may pass is tried again unasked
     year: int | None = None
     genres: list[str] = []
     synopsis: str | None = None
@@ -83,28 +84,3 @@ class Detector(BaseModel, frozen=True):
     name: str
     family: Literal["ultralytics", "transformers"]
     revision: str  # a hub commit, or the SHA-256 of the weights
-
-
-class Process(BaseModel):
-    name: str
-    pid: int
-
-
-class Urls(BaseModel):
-    web: str | None = None
-    flower: str | None = None
-
-
-class Status(BaseModel):
-    processes: list[Process]
-    urls: Urls
-    flower_login: str | None = Field(exclude=True)  # for the screen: JSON ends up in logs
-    servers: dict[str, str]  # their addresses, without passwords
-    queues: dict[str, int]
-    workers: dict[str, int]
-    trailers: dict[State, int]
-    detector: str | None
-    model: int | None
-    pinned: bool
-    training: Training | None  # the running one, or else the last; without its report
-    warnings: list[str]

@@ -7,22 +7,38 @@ from pathlib import Path
 from typing import Annotated
 
 import platformdirs
-from pydantic import AfterValidator, BeforeValidator, PositiveInt, SecretStr, ValidationError
+from dotenv import dotenv_values
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from schemas.errors import MatineeError
+from schemas.links import site_of
 
 # Postgres will not run as root, and no other user can enter root's home.
 _IS_ROOT = os.geteuid() == 0
 _HOME = Path("/var/lib/matinee") if _IS_ROOT else platformdirs.user_data_path("matinee")
 _CACHE = Path("/var/cache/matinee") if _IS_ROOT else platformdirs.user_cache_path("matinee")
 
-Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+HOME_IDENTITY = "HOME_IDENTITY"
+
+FullPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 Hosts = Annotated[
     tuple[str, ...],
     NoDecode,
     BeforeValidator(lambda hosts: hosts.replace(",", " ").split() if hosts else ()),
 ]
+
+_USUAL_RATES = {"*": 3600.0, "youtube.com": 300.0}  # YouTube allows a guest about so many
+
+
+def _rates(given: str) -> dict[str, str]:
+    pairs = [each.partition("=") for each in (given or "").lower().replace(",", " ").split()]
+    if not all(host and rate for host, _, rate in pairs):
+        raise ValueError("write it like example.com=600,*=3600")
+    return {site_of(f"http://{host}"): rate for host, _, rate in pairs}
+
+
+Rates = Annotated[dict[str, Annotated[float, Field(ge=0.1)]], NoDecode, BeforeValidator(_rates)]
 
 
 def _starting_with(*schemes: str) -> AfterValidator:
@@ -40,10 +56,13 @@ class Settings(BaseSettings):
         env_prefix="MATINEE_", env_ignore_empty=True, extra="ignore", frozen=True
     )
 
-    home: Folder = _HOME
-    cache: Folder = _CACHE
+    home: FullPath = _HOME
+    cache: FullPath = _CACHE
     detector: str | None = None
     allow_hosts: Hosts = ()
+    host_rates: Rates = {}  # downloads an hour
+    cookies: FullPath | None = None
+    proxy: Annotated[SecretStr, _starting_with("http", "socks")] | None = None
     in_flight: PositiveInt = 16
     retrain_cron: str = "0 3 * * *"
 
@@ -54,6 +73,12 @@ class Settings(BaseSettings):
     s3_secret_key: SecretStr = SecretStr("")
     s3_bucket: str = "matinee"
     s3_region: str = "us-east-1"
+
+    def rate_of(self, host: str) -> float:
+        """A rate for a domain holds for each host in it."""
+        names = [host.split(".", count)[-1] for count in range(host.count(".") + 1)]
+        rates = _USUAL_RATES | self.host_rates
+        return next(rates[name] for name in [*names, "*"] if name in rates)
 
     @property
     def addresses_file(self) -> Path:
@@ -74,6 +99,15 @@ def environment_settings() -> Settings:
         raise MatineeError(f"MATINEE_{str(problem['loc'][0]).upper()}: {problem['msg']}.") from None
 
 
+def identity_of(home: Path) -> str:
+    """It survives renaming the folder, but not copying it."""
+    return str(home.stat().st_ino)
+
+
 @cache
 def settings() -> Settings:
-    return Settings(_env_file=environment_settings().addresses_file)
+    given = environment_settings()
+    # A copy of a home must not reach the servers of the original.
+    owner = dotenv_values(given.addresses_file).get(HOME_IDENTITY)
+    is_own = owner is not None and owner == identity_of(given.home)
+    return Settings(_env_file=given.addresses_file) if is_own else given

@@ -1,40 +1,62 @@
 """Which stages get a message. The backlog waits as rows, so the queues stay short."""
 
-from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, func, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, func, select, tuple_, update
 
-from schemas.pipeline import Queue, StageState
+from schemas.pipeline import Priority, Queue, Stage, StageState
+from storage import hosts, plans
 from storage.database import Lock, among, lock
-from storage.tables import stages
+from storage.tables import stages, trailers
 
 GRACE = timedelta(seconds=10)
-_MOST_DOUBLINGS = 5
+_MOST_DOUBLINGS = 2
 
-# By trailer, the stages to send now and those that are blocked behind them.
-Routes = dict[int, list[str]]
+_is_due = (stages.c.state == StageState.READY) & (stages.c.next_attempt_at <= func.now())
 
 
-def admit(db: Connection, limit: int) -> Routes:
-    """Mark stages as sent until `limit` trailers are in flight."""
+class Route(NamedTuple):
+    """A trailer's stages to send now, and those that are blocked behind them."""
+
+    names: list[str]
+    is_urgent: bool = False
+
+
+Routes = dict[int, Route]
+
+
+class Waiting(NamedTuple):
+    depth: int
+    oldest_seconds: float
+
+
+def admit(db: Connection, limit: int, pipeline: Sequence[Stage]) -> Routes:
+    """Mark stages as sent until `limit` trailers are in flight. Urgent ones may double that."""
     lock(db, Lock.ADMISSION)
-    in_flight = db.scalars(
-        select(stages.c.trailer_id)
-        .where(stages.c.state.in_([StageState.SENT, StageState.RUNNING]))
-        .distinct()
-    ).all()
-    due = (stages.c.state == StageState.READY) & (stages.c.next_attempt_at <= func.now())
-    newcomers = db.scalars(
-        select(stages.c.trailer_id)
-        .where(due, ~among(stages.c.trailer_id, in_flight))
-        .order_by(stages.c.priority, stages.c.trailer_id)
-        .limit(max(limit - len(in_flight), 0))
-    ).all()
-    chosen = _keys().where(due, among(stages.c.trailer_id, [*in_flight, *newcomers]))
-    return _send(db, chosen, resends=0)
+    is_in_flight = stages.c.state.in_([StageState.SENT, StageState.RUNNING])
+    in_flight = set(db.scalars(select(stages.c.trailer_id).where(is_in_flight)))
+    routes = _send(db, _is_due & among(stages.c.trailer_id, in_flight), resends=0)
+    # One by one, since each may use up its host's turns.
+    while len(in_flight) < 2 * limit:
+        least = max(Priority) if len(in_flight) < limit else Priority.URGENT
+        newcomer = db.execute(
+            select(stages.c.trailer_id, stages.c.priority)
+            .join(trailers)
+            .where(_is_due, stages.c.priority <= least, ~among(stages.c.trailer_id, in_flight))
+            .where(stages.c.host.is_(None) | stages.c.host.not_in(hosts.busy()))
+            .order_by(stages.c.priority, stages.c.trailer_id)
+            .limit(1)
+            .with_for_update(of=trailers, key_share=True, skip_locked=True)
+        ).first()
+        if newcomer is None:
+            break
+        trailer_id, priority = newcomer
+        in_flight.add(trailer_id)
+        plans.add_missing_stages(db, [trailer_id], pipeline, Priority(priority))
+        routes |= _send(db, _is_due & (stages.c.trailer_id == trailer_id), resends=0)
+    return routes
 
 
 def resend_lost(db: Connection, empty_queues: Collection[Queue]) -> Routes:
@@ -48,44 +70,45 @@ def resend_lost(db: Connection, empty_queues: Collection[Queue]) -> Routes:
         later.c.name == stages.c.name,
         later.c.sent_at > stages.c.sent_at,
         later.c.started_at >= later.c.sent_at,
+        (later.c.priority != Priority.URGENT) | (stages.c.priority == Priority.URGENT),
     )
     patience = func.power(2, stages.c.resends) * GRACE.total_seconds()
-    lost = _keys().where(
-        stages.c.state == StageState.SENT,
-        func.extract("epoch", func.now() - stages.c.sent_at) > patience,
-        stages.c.queue.in_(empty_queues) | overtaken.exists(),
+    lost = (
+        (stages.c.state == StageState.SENT)
+        & (func.extract("epoch", func.now() - stages.c.sent_at) > patience)
+        & (stages.c.queue.in_(empty_queues) | overtaken.exists())
     )
     return _send(db, lost, resends=func.least(stages.c.resends + 1, _MOST_DOUBLINGS))
 
 
-def waiting(db: Connection) -> dict[str, int]:
-    """How many stages wait for each queue, in the backlog or as messages."""
-    counts = db.execute(
-        select(stages.c.queue, func.count())
-        .where((stages.c.state == StageState.READY) | (stages.c.state == StageState.SENT))
+def waiting(db: Connection) -> dict[str, Waiting]:
+    """What waits for each queue, in the backlog or as messages."""
+    oldest = func.greatest(
+        func.extract("epoch", func.now() - func.min(stages.c.next_attempt_at)), 0
+    )
+    rows = db.execute(
+        select(stages.c.queue, func.count(), oldest)
+        .where(stages.c.state.in_([StageState.READY, StageState.SENT]))
         .group_by(stages.c.queue)
     )
-    return {**dict.fromkeys(Queue, 0), **dict(counts.all())}
+    found = {queue: Waiting(count, float(seconds)) for queue, count, seconds in rows}
+    return {queue: found.get(queue, Waiting(0, 0)) for queue in Queue}
 
 
-def _keys() -> Select[int, str]:
-    return select(stages.c.trailer_id, stages.c.name).with_for_update(skip_locked=True)
-
-
-def _send(db: Connection, chosen: Select[int, str], **values: Any) -> Routes:
+def _send(db: Connection, chosen: ColumnElement[bool], **values: Any) -> Routes:
+    key = stages.c.trailer_id, stages.c.name
+    keys = select(*key).where(chosen).with_for_update(skip_locked=True).correlate(None)
     sent = db.execute(
         update(stages)
-        .where(tuple_(stages.c.trailer_id, stages.c.name).in_(chosen.correlate(None)))
+        .where(tuple_(*key).in_(keys))
         .values(state=StageState.SENT, sent_at=func.now(), **values)
-        .returning(stages.c.priority, stages.c.trailer_id, stages.c.name)
+        .returning(stages.c.priority, *key)
     )
-    routes: Routes = defaultdict(list)
-    for _, trailer_id, name in sorted(sent):
-        routes[trailer_id].append(name)
+    routes: Routes = {}
+    for priority, trailer_id, name in sorted(sent):
+        routes.setdefault(trailer_id, Route([], priority == Priority.URGENT)).names.append(name)
     if routes:
-        blocked = select(stages.c.trailer_id, stages.c.name).where(
-            among(stages.c.trailer_id, routes), stages.c.state == StageState.BLOCKED
-        )
-        for trailer_id, name in db.execute(blocked):
-            routes[trailer_id].append(name)
+        is_behind = among(stages.c.trailer_id, routes) & (stages.c.state == StageState.BLOCKED)
+        for trailer_id, name in db.execute(select(*key).where(is_behind)):
+            routes[trailer_id].names.append(name)
     return routes

@@ -2,31 +2,38 @@
 
 import io
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import IO, BinaryIO, cast
 from urllib.parse import urlsplit
 
 import urllib3
 from minio import Minio
 from minio.deleteobjects import DeleteObject
-from minio.error import S3Error, ServerError
+from minio.error import InvalidResponseError, S3Error, ServerError
 
-from schemas.errors import OutageError, ServerRefusalError
+from schemas.errors import ServerAwayError, ServerRefusalError
 from schemas.settings import settings
 
 SOURCE = "source"
 PACKS = "packs/"
 
+_PROBE = "probe"
 _PART_BYTES = 16 * 2**20
+
+
+class MissingObjectError(LookupError):
+    pass
 
 
 @cache
 def _client() -> Minio:
     config = settings()
     if config.s3_url is None:
-        raise OutageError("MinIO")
+        raise ServerAwayError("MinIO")
     url = urlsplit(config.s3_url)
     return Minio(
         url.netloc,
@@ -36,7 +43,7 @@ def _client() -> Minio:
         region=config.s3_region,
         # The default client waits five minutes for a server that has gone.
         http_client=urllib3.PoolManager(
-            timeout=urllib3.Timeout(connect=5, read=60),
+            timeout=urllib3.Timeout(connect=5, read=30),
             maxsize=8,
             retries=urllib3.Retry(2, backoff_factor=0.2, status_forcelist=(500, 502, 503, 504)),
         ),
@@ -50,11 +57,11 @@ os.register_at_fork(after_in_child=_client.cache_clear)
 def _connected() -> Iterator[tuple[Minio, str]]:
     try:
         yield _client(), settings().s3_bucket
-    except (urllib3.exceptions.HTTPError, ServerError) as error:
-        raise OutageError("MinIO") from error
+    except (urllib3.exceptions.HTTPError, InvalidResponseError, ServerError) as error:
+        raise ServerAwayError("MinIO") from error
     except S3Error as error:
         if error.code == "NoSuchKey":
-            raise
+            raise MissingObjectError(error.object_name) from error
         raise ServerRefusalError("MinIO", error.message, "MATINEE_S3_*") from error
 
 
@@ -64,14 +71,29 @@ def create() -> None:
             client.make_bucket(bucket)
 
 
+def check_writable() -> None:
+    put(_PROBE, b"?")
+    delete([_PROBE])
+
+
 def put(key: str, data: bytes) -> None:
+    write(key, io.BytesIO(data), len(data))
+
+
+def write(key: str, content: IO[bytes], size: int) -> None:
     with _connected() as (client, bucket):
-        client.put_object(bucket, key, io.BytesIO(data), len(data), part_size=_PART_BYTES)
+        client.put_object(bucket, key, cast(BinaryIO, content), size, part_size=_PART_BYTES)
+
+
+@contextmanager
+def reading(key: str) -> Iterator[IO[bytes]]:
+    with _connected() as (client, bucket), client.get_object(bucket, key) as content:
+        yield cast(IO[bytes], content)
 
 
 def get(key: str) -> bytes:
-    with _connected() as (client, bucket):
-        return client.get_object(bucket, key).read()
+    with reading(key) as content:
+        return content.read()
 
 
 def upload(key: str, file: Path) -> None:
@@ -80,17 +102,21 @@ def upload(key: str, file: Path) -> None:
 
 
 def download(key: str, file: Path) -> None:
-    with _connected() as (client, bucket), file.open("wb") as target:
-        target.writelines(client.get_object(bucket, key).stream(2**20))
+    with reading(key) as content, file.open("wb") as target:
+        shutil.copyfileobj(content, target, 2**20)
+
+
+def sizes(prefix: str) -> Iterator[tuple[str, int]]:
+    with _connected() as (client, bucket):
+        for item in client.list_objects(bucket, prefix, recursive=True):
+            yield item.object_name or "", item.size or 0
 
 
 def keys(prefix: str) -> list[str]:
-    with _connected() as (client, bucket):
-        listed = client.list_objects(bucket, prefix, recursive=True)
-        return [item.object_name for item in listed if item.object_name]
+    return [key for key, _ in sizes(prefix)]
 
 
 def delete(doomed: Iterable[str]) -> None:
     with _connected() as (client, bucket):
         for failure in client.remove_objects(bucket, map(DeleteObject, doomed)):
-            raise OSError(f"Could not delete {failure.name}: {failure.message}")
+            raise ServerRefusalError("MinIO", failure.message, "MATINEE_S3_*")

@@ -9,9 +9,17 @@ from sqlalchemy.dialects.postgresql import JSONB, aggregate_order_by
 from schemas.errors import NotFoundError
 from schemas.pipeline import StageState, State
 from schemas.records import StageProgress, Trailer, TrailerDetails, storable
-from storage import identities
 from storage.database import among
-from storage.tables import analyses, films, installation, models, stages, trailers, vectors
+from storage.tables import (
+    analyses,
+    films,
+    installation,
+    models,
+    stages,
+    successors,
+    trailers,
+    vectors,
+)
 
 _EXTERNAL = "ext:"
 _LONGEST_ID = 18  # digits that always fit a bigint
@@ -30,7 +38,7 @@ def resolve(db: Connection, reference: str) -> Sequence[int]:
             .order_by(trailers.c.id.desc())
         ).all()
     elif reference.isdecimal() and len(reference) <= _LONGEST_ID:
-        found = list(current_ids(db, [int(reference)]).values())
+        found = sorted(current_ids(db, [int(reference)])[int(reference)], reverse=True)
     if not found:
         raise NotFoundError(
             f"There is no trailer {reference}. Use an id from `matinee list`, "
@@ -43,13 +51,17 @@ def resolve_all(db: Connection, references: Iterable[str]) -> Sequence[int]:
     return sorted({found for reference in references for found in resolve(db, reference)})
 
 
-def current_ids(db: Connection, ids: Collection[int]) -> dict[int, int]:
-    """Follow ids through merges. Those of removed trailers are left out."""
-    current = {i: i for i in db.scalars(select(trailers.c.id).where(among(trailers.c.id, ids)))}
-    former = {identities.of_former_id(i): i for i in ids if i not in current}
-    if former:
-        merged = identities.owners(db, former)
-        current.update({former[digest]: owner for digest, owner in merged.items() if owner})
+def current_ids(db: Connection, ids: Collection[int]) -> dict[int, list[int]]:
+    """What each id stands for now: itself, its original, a playlist's videos, or nothing."""
+    present = set(db.scalars(select(trailers.c.id).where(among(trailers.c.id, ids))))
+    current = {each: [each] if each in present else [] for each in ids}
+    if gone := current.keys() - present:
+        heirs: dict[int, list[int]] = dict(
+            db.execute(select(successors).where(among(successors.c.former_id, gone))).all()
+        )
+        further = current_ids(db, {heir for each in heirs.values() for heir in each})
+        for former, each in heirs.items():
+            current[former] = [found for heir in each for found in further[heir]]
     return current
 
 
@@ -108,7 +120,7 @@ def shares_done(db: Connection, ids: Collection[int]) -> dict[int, float]:
 
 def _records() -> Select[*tuple[Any, ...]]:
     return select(
-        *trailers.c["id", "source", "kind", "state", "error"],
+        *trailers.c["id", "source", "kind", "state", "error", "retry_at"],
         title,
         *films.c["external_id", "year", "genres", "synopsis"],
         func.coalesce(_learnt_genres(), _served(analyses.c.predicted_genres)).label(

@@ -3,6 +3,7 @@
 A cleanup is noted in the transaction that makes it necessary, so a crash cannot lose it.
 """
 
+import time
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -11,21 +12,17 @@ from sqlalchemy.dialects.postgresql import insert
 
 from schemas.pipeline import Folder, State, trailer_prefix
 from storage import bucket
-from storage.database import among, transaction
+from storage.database import Lock, among, transaction
 from storage.tables import analyses, cleanups, stages, trailers
 
 _BATCH = 200
+_SECONDS_A_SWEEP = 2
 
 
 def schedule(db: Connection, trailer_ids: Sequence[int], delay: timedelta = timedelta()) -> None:
     if trailer_ids:
         note = insert(cleanups).values(due_at=func.clock_timestamp() + delay)
-        db.execute(
-            note.on_conflict_do_update(
-                index_elements=[cleanups.c.trailer_id], set_={"due_at": note.excluded.due_at}
-            ),
-            [{"trailer_id": trailer_id} for trailer_id in trailer_ids],
-        )
+        db.execute(note.on_conflict_do_nothing(), [{"trailer_id": each} for each in trailer_ids])
 
 
 def cancel(db: Connection, trailer_ids: Sequence[int]) -> None:
@@ -37,8 +34,18 @@ def run_due() -> None:
         due = db.scalars(
             select(cleanups.c.trailer_id).where(cleanups.c.due_at <= func.now()).limit(_BATCH)
         ).all()
-    for trailer_id in due:
-        run(trailer_id)
+    deadline = time.monotonic() + _SECONDS_A_SWEEP
+    for trailer_id in dict.fromkeys(due):
+        if time.monotonic() < deadline:
+            run(trailer_id)
+
+
+def may_delete(db: Connection) -> bool:
+    """Not during a backup, which still needs what the rows named when it began.
+
+    Ask after reading the rows: a backup that starts later sees those rows, or newer ones.
+    """
+    return bool(db.scalar(select(func.pg_try_advisory_xact_lock_shared(Lock.DELETING))))
 
 
 def run(trailer_id: int) -> None:
@@ -48,6 +55,8 @@ def run(trailer_id: int) -> None:
     stored = bucket.keys(trailer_prefix(trailer_id))
     with transaction() as db:
         folders, keep_packs = _in_use(db, trailer_id)
+        if not may_delete(db):
+            return
     kept = tuple(folder.key("") for folder in folders)
     packs = () if keep_packs else tuple(folder.key(bucket.PACKS) for folder in folders)
     bucket.delete(key for key in stored if not key.startswith(kept) or key.startswith(packs))

@@ -2,30 +2,38 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from functools import cache
 from typing import Any
 
+from pydantic_core import to_json
 from sqlalchemy import (
     ARRAY,
+    JSON,
     ColumnElement,
     Connection,
     Engine,
+    Table,
     any_,
+    cast,
+    column,
     create_engine,
     func,
     literal,
     make_url,
     select,
+    text,
 )
+from sqlalchemy.dialects.postgresql import Insert, insert
 from sqlalchemy.exc import DBAPIError, OperationalError
 
-from schemas.errors import OutageError, ServerRefusalError
+from schemas.errors import ServerAwayError, ServerRefusalError
 from schemas.settings import settings
 
-_REFUSALS = {"0A000", "42501", "53100"}  # pgvector is missing, no privilege, the disk is full
+# pgvector is missing, the server is read-only, no privilege, the disk is full
+_REFUSALS = {"0A000", "25006", "42501", "53100"}
 _NO_SCHEMA_YET = "42P01"
 _REFUSED_LOGIN = re.compile("password|does not exist|pg_hba")  # these come without a code
 
@@ -39,21 +47,27 @@ class Lock(IntEnum):
     BEAT = 4
     TRAININGS = 5
     VIEWINGS = 6
+    DELETING = 7  # from the bucket; a backup holds it
 
 
 @cache
 def engine() -> Engine:
     url = settings().database_url
     if url is None:
-        raise OutageError("Postgres")
+        raise ServerAwayError("Postgres")
     return create_engine(
         make_url(url.get_secret_value()).set(drivername="postgresql+psycopg2"),
         pool_pre_ping=True,
         hide_parameters=True,  # links may hold passwords
         connect_args={
             "connect_timeout": 5,
+            # Left to itself, TCP takes from 15 minutes to two hours to give up a cut connection.
+            "keepalives_idle": 10,
+            "keepalives_interval": 5,
+            "tcp_user_timeout": 20_000,
             # A frozen worker must not keep its row locks.
-            "options": "-c idle_in_transaction_session_timeout=30s -c jit=off",
+            "options": "-c idle_in_transaction_session_timeout=30s -c jit=off "
+            "-c tcp_keepalives_idle=30 -c tcp_keepalives_interval=10 -c tcp_keepalives_count=3",
         },
     )
 
@@ -77,7 +91,7 @@ def transaction() -> Iterator[Connection]:
         if code in _REFUSALS or (never_connected and _REFUSED_LOGIN.search(str(error.orig))):
             raise ServerRefusalError("Postgres", error.orig, "MATINEE_DATABASE_URL") from error
         if never_connected or error.connection_invalidated or code == _NO_SCHEMA_YET:
-            raise OutageError("Postgres") from error
+            raise ServerAwayError("Postgres") from error
         raise
 
 
@@ -86,13 +100,29 @@ def among(column: ColumnElement[Any], values: Iterable[Any]) -> ColumnElement[bo
     return column == any_(literal(list(values), ARRAY(column.type)))
 
 
+def bulk(table: Table, rows: Sequence[Mapping[str, object]]) -> Insert:
+    """An INSERT of rows sent as one document, several times as quick as a parameter a cell."""
+    names = list(rows[0])
+    given = (
+        func.json_to_recordset(cast(literal(to_json(rows).decode()), JSON))
+        .table_valued(*(column(name, table.c[name].type) for name in names))
+        .render_derived(with_types=True)
+    )
+    return insert(table).from_select(names, select(given))
+
+
 def lock(db: Connection, name: Lock) -> None:
     """Hold `name` until the transaction ends."""
     db.execute(select(func.pg_advisory_xact_lock(name)))
 
 
+def take_time(db: Connection) -> None:
+    """Let this transaction stand idle, as one that waits for the bucket does."""
+    db.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
+
+
 class Leadership:
-    """A lock that one process at a time holds, for as long as its connection lives."""
+    """A lock that one process at a time holds, for as long as it keeps asking."""
 
     def __init__(self, name: Lock) -> None:
         self._name = name
@@ -102,6 +132,9 @@ class Leadership:
         try:
             if self._db is None:
                 self._db = engine().connect().execution_options(isolation_level="AUTOCOMMIT")
+                self._db.detach()
+                # A leader that is frozen or cut off makes way.
+                self._db.execute(text("SET idle_session_timeout = '20s'"))
             return bool(self._db.scalar(select(func.pg_try_advisory_lock(self._name))))
         except DBAPIError:
             self._db = None

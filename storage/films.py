@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from schemas.errors import BadInputError
 from schemas.learning import least_held_out
 from schemas.records import Film
 from storage import marks
-from storage.database import among
+from storage.database import among, bulk
 from storage.tables import films, trailers
 
 
@@ -24,13 +24,12 @@ def save(db: Connection, described: Sequence[Film]) -> list[int]:
         if key not in known:
             new.setdefault(key, film)
     if new:
-        created = db.scalars(
-            insert(films).returning(films.c.id, sort_by_parameter_order=True),
-            [film.model_dump() for film in new.values()],
-        )
-        known.update(zip(new, created, strict=True))
+        next_id = func.nextval(func.pg_get_serial_sequence(films.name, "id"))
+        ids = db.scalars(select(next_id).select_from(func.generate_series(1, len(new))))
+        known.update(zip(new, ids, strict=True))
+        db.execute(bulk(films, [{"id": known[key], **vars(film)} for key, film in new.items()]))
     for key, film in zip(keys, described, strict=True):
-        if new.get(key) is not film:
+        if new.get(key) is not film and film.model_dump(exclude_none=True).keys() - {"external_id"}:
             _update(db, known[key], film)
     return [known[key] for key in keys]
 

@@ -8,11 +8,10 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from sqlalchemy import Connection, delete, select
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import Connection, delete, select, update
 
 from schemas.links import canonical
-from storage.database import among
+from storage.database import among, bulk
 from storage.tables import identities
 
 REMOVED = "This trailer was removed earlier. To bring it back, add it with `matinee add --force`."
@@ -31,9 +30,9 @@ def of_site_id(site_id: str) -> str:
     return _digest("site", site_id)
 
 
-def of_former_id(trailer_id: int) -> str:
-    """The id that a link had until it turned out to be a copy."""
-    return f"id:{trailer_id}"
+def of_name(name: str) -> str:
+    """Of a watched folder, or of something seen in a watched source."""
+    return _digest("name", name)
 
 
 def owners(db: Connection, digests: Iterable[str]) -> dict[str, int | None]:
@@ -43,18 +42,22 @@ def owners(db: Connection, digests: Iterable[str]) -> dict[str, int | None]:
 
 def assign(db: Connection, trailer_ids: Mapping[str, int | None]) -> None:
     if trailer_ids:
-        rows = insert(identities)
+        rows = bulk(identities, [{"digest": d, "trailer_id": i} for d, i in trailer_ids.items()])
         db.execute(
             rows.on_conflict_do_update(
                 index_elements=[identities.c.digest], set_={"trailer_id": rows.excluded.trailer_id}
-            ),
-            [{"digest": digest, "trailer_id": owner} for digest, owner in trailer_ids.items()],
+            )
         )
 
 
-def forget_content(db: Connection, trailer_id: int) -> None:
-    own = identities.c.trailer_id == trailer_id
-    db.execute(delete(identities).where(own, identities.c.digest.startswith("content:")))
+def pass_on(db: Connection, old_id: int, new_id: int) -> None:
+    own = identities.c.trailer_id == old_id
+    db.execute(update(identities).where(own).values(trailer_id=new_id))
+
+
+def forget(db: Connection, trailer_id: int, *, only_content: bool = False) -> None:
+    own = delete(identities).where(identities.c.trailer_id == trailer_id)
+    db.execute(own.where(identities.c.digest.startswith("content:")) if only_content else own)
 
 
 def _digest(kind: str, name: str) -> str:

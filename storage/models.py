@@ -71,10 +71,14 @@ def create(
             genres=list(thresholds.items()) if thresholds else None,
         )
     )
+    add_partition(db, version)
+    return get(db, version)
+
+
+def add_partition(db: Connection, version: int) -> None:
     db.execute(
         text(f"CREATE TABLE vectors_{version:d} PARTITION OF vectors FOR VALUES IN ({version:d})")
     )
-    return get(db, version)
 
 
 def prune(db: Connection) -> None:

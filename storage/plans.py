@@ -1,25 +1,45 @@
 """Which stages a trailer has to go through: for the first time, after a failure, or once more."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from sqlalchemy import Connection, column, func, literal, select, true, update, values
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    column,
+    func,
+    literal,
+    select,
+    true,
+    update,
+    values,
+)
 from sqlalchemy.dialects.postgresql import insert
 
 from schemas.pipeline import Folder, Priority, Stage, StageState, State, Step
-from storage.database import among
+from storage.database import among, bulk
 from storage.stages import UNLEASED
 from storage.tables import stages, trailers
 
+_REVIVED_AT_ONCE = 500
 
-def start(
-    db: Connection,
-    trailer_ids: Sequence[int],
-    pipeline: Sequence[Stage],
-    priority: Priority,
-    uploads: Collection[Folder] = (),
+
+def start_links(db: Connection, hosts: Mapping[int, str], fetch: Stage, priority: Priority) -> None:
+    """Put new links in the backlog, as one row each. Their other stages come with admission."""
+    stage = {"name": fetch.name, "step": fetch.step, "queue": fetch.queue, "priority": priority}
+    rows = [
+        {"trailer_id": trailer_id, "host": host, "state": StageState.READY, **stage}
+        for trailer_id, host in hosts.items()
+    ]
+    if rows:
+        db.execute(bulk(stages, rows))
+
+
+def start_uploads(
+    db: Connection, uploads: Collection[Folder], pipeline: Sequence[Stage], priority: Priority
 ) -> None:
-    """Put new trailers in the backlog. Those in `uploads` have their source already."""
-    _add_missing_stages(db, trailer_ids, pipeline, priority)
+    """Put new trailers in the backlog that have their source already."""
+    trailer_ids = [folder.trailer_id for folder in uploads]
+    add_missing_stages(db, trailer_ids, pipeline, priority)
     for folder in uploads:
         db.execute(
             update(stages)
@@ -27,6 +47,16 @@ def start(
             .values(state=StageState.DONE, output_token=folder.token)
         )
     _ready_first_step(db, trailer_ids)
+
+
+def hurry(db: Connection, trailer_ids: Sequence[int], priority: Priority) -> None:
+    """Raise what is left of these trailers to `priority`."""
+    behind = (stages.c.priority > priority) & (stages.c.state != StageState.DONE)
+    chosen = select(stages.c.trailer_id).where(among(stages.c.trailer_id, trailer_ids), behind)
+    raised = _lock(db, db.scalars(chosen).all())
+    db.execute(
+        update(stages).where(among(stages.c.trailer_id, raised), behind).values(priority=priority)
+    )
 
 
 def reopen(
@@ -37,10 +67,9 @@ def reopen(
     names: Collection[str] = (),
 ) -> None:
     """Redo the named stages and any unfinished ones, fencing off whoever is at work on them."""
-    chosen = among(trailers.c.id, trailer_ids)
-    db.execute(select(1).where(chosen).order_by(trailers.c.id).with_for_update(key_share=True))
-    db.execute(update(trailers).where(chosen).values(state=State.QUEUED, error=None))
-    _add_missing_stages(db, trailer_ids, pipeline, priority)
+    chosen = among(trailers.c.id, _lock(db, trailer_ids))
+    db.execute(update(trailers).where(chosen).values(state=State.QUEUED, error=None, retry_at=None))
+    add_missing_stages(db, trailer_ids, pipeline, priority)
     db.execute(
         update(stages)
         .where(among(stages.c.trailer_id, trailer_ids))
@@ -54,6 +83,7 @@ def reopen(
             state=StageState.BLOCKED,
             priority=priority,
             attempts=0,
+            lapses=0,
             next_attempt_at=func.now(),
             error=None,
             **UNLEASED,
@@ -65,13 +95,35 @@ def reopen(
 def retry(
     db: Connection, trailer_ids: Sequence[int], pipeline: Sequence[Stage], priority: Priority
 ) -> None:
-    """Start failed trailers over. A link whose file was unreadable is downloaded again too."""
-    unreadable = select(trailers.c.id).where(
-        among(trailers.c.id, trailer_ids), trailers.c.link.is_not(None), trailers.c.kind.is_(None)
-    )
-    refetched = db.scalars(unreadable).all()
-    for ids, first in ((trailer_ids, Step.DECODE), (refetched, Step.FETCH)):
-        if ids:
+    """Start failed trailers over, because someone asked."""
+    _start_over(db, trailer_ids, pipeline, priority, revivals=0)
+
+
+def revive(db: Connection, pipeline: Sequence[Stage]) -> None:
+    """Start over those whose failure may have passed by now."""
+    due = select(trailers.c.id).where(trailers.c.retry_at <= func.now()).limit(_REVIVED_AT_ONCE)
+    trailer_ids = db.scalars(due.with_for_update(key_share=True, skip_locked=True)).all()
+    _start_over(db, trailer_ids, pipeline, Priority.BATCH, revivals=trailers.c.revivals + 1)
+
+
+def _start_over(
+    db: Connection,
+    trailer_ids: Sequence[int],
+    pipeline: Sequence[Stage],
+    priority: Priority,
+    revivals: int | ColumnElement[int],
+) -> None:
+    """A link whose file was unreadable is downloaded again too."""
+    if not _lock(db, trailer_ids):
+        return
+    rows = db.execute(
+        update(trailers)
+        .where(among(trailers.c.id, trailer_ids))
+        .values(revivals=revivals)
+        .returning(trailers.c.id, trailers.c.link.is_not(None) & trailers.c.kind.is_(None))
+    ).all()
+    for first in (Step.FETCH, Step.DECODE):
+        if ids := [each for each, is_unread in rows if is_unread == (first == Step.FETCH)]:
             reopen(db, ids, pipeline, priority, [s.name for s in pipeline if s.step >= first])
 
 
@@ -85,11 +137,14 @@ def outdated(
         stages.c.state.in_([StageState.BLOCKED, StageState.READY, StageState.SENT])
         | ((stages.c.state == StageState.DONE) & (stages.c.version == version)),
     )
-    query = select(trailers.c.id).where(trailers.c.state != State.FAILED, ~settled.exists())
+    admitted = select(1).where(stages.c.trailer_id == trailers.c.id, stages.c.step == Step.PUBLISH)
+    query = select(trailers.c.id).where(
+        trailers.c.state != State.FAILED, admitted.exists(), ~settled.exists()
+    )
     return db.scalars(query.where(among(trailers.c.id, within)) if within else query).all()
 
 
-def _add_missing_stages(
+def add_missing_stages(
     db: Connection, trailer_ids: Sequence[int], pipeline: Sequence[Stage], priority: Priority
 ) -> None:
     shape = values(column("name"), column("step"), column("queue"), name="shape").data(
@@ -102,6 +157,11 @@ def _add_missing_stages(
     )
     columns = ["trailer_id", "name", "step", "queue", "priority", "state"]
     db.execute(insert(stages).from_select(columns, rows).on_conflict_do_nothing())
+
+
+def _lock(db: Connection, trailer_ids: Sequence[int]) -> Sequence[int]:
+    chosen = select(trailers.c.id).where(among(trailers.c.id, trailer_ids)).order_by(trailers.c.id)
+    return db.scalars(chosen.with_for_update(key_share=True)).all()
 
 
 def _ready_first_step(db: Connection, trailer_ids: Sequence[int]) -> None:

@@ -5,10 +5,11 @@ of several analysers see that it is the last.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, select, update
+from sqlalchemy import ColumnElement, Connection, Integer, Row, Select, cast, func, select, update
 
 from schemas.pipeline import Claim, Folder, Output, StageState, State, Step
 from storage import cleanup
@@ -17,11 +18,16 @@ from storage.tables import stages, tokens, trailers
 LEASE = timedelta(seconds=30)
 MAX_ATTEMPTS = 3
 FIRST_RETRY = timedelta(seconds=3)
+# A worker that falls silent is an outage, unless the same file is there again and again.
+MAX_LAPSES = 10
+# A failure that may pass is reported, so that nobody waits, and then tried again after these.
+REVIVALS = [timedelta(minutes=minutes) for minutes in (10, 60, 6 * 60, 24 * 60)]
+_LONGEST_FREEZE = timedelta(days=1)
 
 UNLEASED: dict[str, Any] = {"token": None, "lease_until": None}
 _CRASHED = (
-    "This file stopped its worker {attempts} times, which points to a damaged or very unusual "
-    "file. Export it again as an H.264 MP4 and add that."
+    "This file stopped its worker {} times, which points to a damaged or very unusual file, or "
+    "to a machine that is short of memory. Export it again as an H.264 MP4 and add that."
 )
 
 
@@ -29,7 +35,7 @@ class ClaimLostError(Exception):
     """The work was called off, or given to someone else."""
 
 
-def claim(db: Connection, trailer_id: int, name: str) -> Claim | None:
+def claim(db: Connection, trailer_id: int, name: str, task: str | None = None) -> Claim | None:
     """Take a stage and count the attempt. None means that the message was stale or doubled."""
     _lock_trailer(db, trailer_id)
     row = db.execute(
@@ -42,6 +48,7 @@ def claim(db: Connection, trailer_id: int, name: str) -> Claim | None:
             lease_until=func.now() + LEASE,
             started_at=func.clock_timestamp(),
             attempts=stages.c.attempts + 1,
+            task=task,
         )
         .returning(stages.c.token, stages.c.attempts)
     ).first()
@@ -78,7 +85,7 @@ def finish(db: Connection, claim: Claim, version: str | None = None) -> Step | N
     unblocked = db.execute(
         update(stages)
         .where(siblings, stages.c.step == step, stages.c.state == StageState.BLOCKED)
-        .values(state=StageState.SENT, sent_at=func.now(), resends=0)
+        .values(state=StageState.SENT, sent_at=func.now(), next_attempt_at=func.now(), resends=0)
     )
     return Step(step) if unblocked.rowcount else None
 
@@ -96,42 +103,66 @@ def fail(db: Connection, claim: Claim, reason: str) -> None:
     cleanup.schedule(db, [claim.trailer_id])
 
 
-def retry_later(db: Connection, claim: Claim, reason: str, at_least: float = 0) -> None:
-    """Back off, or fail once the attempts are used up. A waiting stage holds no slot."""
+def retry_later(db: Connection, claim: Claim, reason: str, at_least: float = 0) -> bool:
+    """Back off, holding no slot. False: the attempts are used up, and the trailer has failed."""
     if claim.attempt >= MAX_ATTEMPTS:
         fail(db, claim, reason)
-        return
+        return False
     delay = max(FIRST_RETRY * 4 ** (claim.attempt - 1), timedelta(seconds=at_least))
     _end(db, claim, state=StageState.READY, next_attempt_at=func.now() + delay, error=reason)
+    return True
 
 
-def hand_back(db: Connection, claim: Claim) -> None:
+def plan_revival(db: Connection, trailer_id: int) -> None:
+    own = trailers.c.id == trailer_id
+    so_far = db.execute(select(trailers.c.revivals).where(own)).scalar_one()
+    if so_far < len(REVIVALS):
+        db.execute(update(trailers).where(own).values(retry_at=func.now() + REVIVALS[so_far]))
+
+
+def hand_back(db: Connection, claim: Claim, **values: Any) -> None:
     """Give up a stage through no fault of the trailer's, so the attempt does not count."""
-    _end(
-        db,
-        claim,
-        state=StageState.READY,
-        next_attempt_at=func.now() + FIRST_RETRY,
-        attempts=stages.c.attempts - 1,
-    )
+    _end(db, claim, state=StageState.READY, attempts=stages.c.attempts - 1, **values)
 
 
-def expire_leases(db: Connection) -> None:
-    """Take stages back from workers that died or froze."""
+def record_crash(db: Connection, trailer_id: int, task: str) -> bool:
+    """The process that ran `task` died. If it held a stage, that attempt counts."""
+    _lock_trailer(db, trailer_id)
+    row = db.execute(_running().where(trailers.c.id == trailer_id, stages.c.task == task)).first()
+    if row:
+        retry_later(db, _claim_of(row), _CRASHED.format(row.attempts))
+    return row is not None
+
+
+def expire_leases(db: Connection) -> Sequence[Claim]:
+    """Take stages back from workers that were killed, frozen or cut off."""
     expired = db.execute(
-        select(stages.c.name, stages.c.trailer_id, stages.c.token, stages.c.attempts)
-        .join(trailers)
-        .where(stages.c.state == StageState.RUNNING, stages.c.lease_until < func.now())
+        _running()
+        .where(stages.c.lease_until < func.now())
         .with_for_update(of=[trailers, stages], key_share=True, skip_locked=True)
+    ).all()
+    for row in expired:
+        with suppress(ClaimLostError):  # a sibling has just failed the trailer
+            if row.lapses + 1 < MAX_LAPSES:
+                hand_back(db, _claim_of(row), lapses=row.lapses + 1)
+            else:
+                fail(db, _claim_of(row), _CRASHED.format(MAX_LAPSES))
+    # One that thaws may write a little more, and die before it has cleared that away.
+    cleanup.schedule(db, [row.trailer_id for row in expired], _LONGEST_FREEZE)
+    return [_claim_of(row) for row in expired]
+
+
+def hand_back_all(db: Connection) -> None:
+    """For when no worker can be at work, as after a restore."""
+    db.execute(
+        update(stages)
+        .where(stages.c.state.in_([StageState.SENT, StageState.RUNNING]))
+        .values(
+            state=StageState.READY,
+            attempts=stages.c.attempts - cast(stages.c.state == StageState.RUNNING, Integer),
+            **UNLEASED,
+        )
     )
-    failed = set()
-    for name, trailer_id, token, attempts in expired.all():
-        if trailer_id in failed:
-            continue
-        lost = Claim(name, Folder(trailer_id, token), attempts)
-        retry_later(db, lost, _CRASHED.format(attempts=attempts))
-        if attempts >= MAX_ATTEMPTS:
-            failed.add(trailer_id)
 
 
 def outputs(db: Connection, trailer_id: int) -> dict[str, Output]:
@@ -149,6 +180,14 @@ def unfinished(db: Connection, trailer_id: int) -> Sequence[str]:
         stages.c.trailer_id == trailer_id, stages.c.state != StageState.DONE
     )
     return db.scalars(query).all()
+
+
+def _running() -> Select[*tuple[Any, ...]]:
+    return select(stages).join(trailers).where(stages.c.state == StageState.RUNNING)
+
+
+def _claim_of(row: Row[*tuple[Any, ...]]) -> Claim:
+    return Claim(row.name, Folder(row.trailer_id, row.token), row.attempts)
 
 
 def _held(claim: Claim) -> ColumnElement[bool]:

@@ -13,6 +13,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    Interval,
     LargeBinary,
     MetaData,
     Sequence,
@@ -79,9 +80,22 @@ trailers = Table(
     Column("state", Text, nullable=False, server_default=State.QUEUED, index=True),
     Column("error", Text),
     Column("added_at", Moment, nullable=False, server_default=func.now()),
+    Column("wanted", JSONB(none_as_null=True)),  # filters; only if a playlist or watch added it
+    Column("retry_at", Moment),
+    Column("revivals", SmallInteger, nullable=False, server_default="0"),
     _one_of("kind", Kind),
     _one_of("state", State),
     CheckConstraint("(state = 'failed') = (error IS NOT NULL)", name="failure_has_reason"),
+    CheckConstraint("retry_at IS NULL OR state = 'failed'", name="only_failed_is_revived"),
+    Index("trailers_to_revive", "retry_at", postgresql_where=text("retry_at IS NOT NULL")),
+)
+
+# What became of a link that turned out to be a copy, or a playlist.
+successors = Table(
+    "successors",
+    metadata,
+    Column("former_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("trailer_ids", ARRAY(BigInteger), nullable=False),
 )
 
 # Digests of the links, site ids and bytes by which a trailer is known.
@@ -113,6 +127,9 @@ stages = Table(
     Column("error", Text),
     Column("output_token", BigInteger),  # of the last committed attempt; outlives a reopening
     Column("version", Text),
+    Column("host", Text),  # that a fetch asks
+    Column("task", Text),  # the Celery task that claimed it last
+    Column("lapses", SmallInteger, nullable=False, server_default="0"),  # of its lease
     _one_of("state", StageState),
     _only_running_is_leased(),
     CheckConstraint("state <> 'sent' OR sent_at IS NOT NULL", name="sent_has_time"),
@@ -120,6 +137,48 @@ stages = Table(
     Index("stages_backlog", "priority", "trailer_id", postgresql_where=text("state = 'ready'")),
     Index("stages_in_flight", "trailer_id", postgresql_where=text("state IN ('sent', 'running')")),
     Index("stages_claimed", "name", "sent_at", postgresql_where=text("started_at >= sent_at")),
+    Index(
+        "stages_waiting",
+        "queue",
+        "next_attempt_at",
+        postgresql_where=text("state IN ('ready', 'sent')"),
+    ),
+)
+
+hosts = Table(
+    "hosts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("next_turn_at", Moment, nullable=False),
+    Column("gap", Interval, nullable=False),  # between turns
+)
+
+watches = Table(
+    "watches",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("location", Text, nullable=False),  # a folder, or a link that may hold secrets
+    Column("allow_hosts", ARRAY(Text), nullable=False),
+    Column("wanted", JSONB, nullable=False),
+    Column("every", Integer, nullable=False),
+    Column("skips_present", Boolean, nullable=False),  # until its first success
+    Column("next_check_at", Moment, nullable=False, server_default=func.now()),
+    Column("sent_at", Moment),
+    Column("checked_at", Moment),
+    Column("last_success", Moment),
+    Column("error", Text),
+    Column("added", Integer, nullable=False, server_default="0"),
+    Column("waiting", ARRAY(Text), nullable=False, server_default="{}"),
+)
+
+sightings = Table(
+    "sightings",
+    metadata,
+    Column("watch_id", ForeignKey("watches.id", ondelete="CASCADE"), primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("first_seen_at", Moment, nullable=False, server_default=func.now()),
+    Column("is_handled", Boolean, nullable=False, server_default="false"),
 )
 
 # Trailers whose prefix in the bucket may hold objects that no row names.
@@ -127,7 +186,7 @@ cleanups = Table(
     "cleanups",
     metadata,
     Column("trailer_id", BigInteger, primary_key=True, autoincrement=False),
-    Column("due_at", Moment, nullable=False, index=True),
+    Column("due_at", Moment, primary_key=True, index=True),
 )
 
 # An edition is one version of each analyser. Only features of one edition are ever compared.

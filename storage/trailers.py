@@ -1,6 +1,6 @@
 """Creating, merging and removing trailers. Whoever does so holds `Lock.IDENTITIES`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -10,50 +10,50 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from schemas.errors import BadInputError
 from schemas.findings import Kind
 from schemas.links import without_secrets
-from schemas.pipeline import Folder
+from schemas.listings import Wanted
+from schemas.pipeline import Folder, Priority
 from schemas.records import Entry, storable
 from storage import cleanup, films, identities
-from storage.database import among
+from storage.database import among, bulk
 from storage.stages import LEASE
-from storage.tables import identities as identity_rows
-from storage.tables import tokens, trailer_ids, trailers
+from storage.tables import successors, tokens, trailer_ids, trailers
 
 _LONGEST_UPLOAD = timedelta(days=1)
 
 
 @dataclass(frozen=True)
-class Order:
-    """A link to fetch."""
+class Terms:
+    """On which trailers are added."""
 
-    link: str
-    allow_hosts: Sequence[str]
+    priority: Priority = Priority.BATCH
+    allow_hosts: Sequence[str] = ()
+    force: bool = False  # bring back what was removed
+    wanted: Wanted | None = None  # given when a playlist or a watch adds them, and not a person
+
+
+def new_ids(db: Connection, count: int) -> Sequence[int]:
+    series = func.generate_series(1, count)
+    return db.scalars(select(trailer_ids.next_value()).select_from(series)).all()
 
 
 def reserve(db: Connection, count: int) -> list[Folder]:
-    """Ids for trailers to come. What is uploaded under one that is never created is cleaned up."""
-    rows = db.execute(
-        select(trailer_ids.next_value(), tokens.next_value()).select_from(
-            func.generate_series(1, count)
-        )
-    )
-    folders = [Folder(*row) for row in rows]
-    cleanup.schedule(db, [folder.trailer_id for folder in folders], _LONGEST_UPLOAD)
-    return folders
+    """Folders for files to come. What is uploaded to one that gets no trailer is cleaned up."""
+    ids = new_ids(db, count)
+    cleanup.schedule(db, ids, _LONGEST_UPLOAD)
+    return [Folder(each, db.execute(select(tokens.next_value())).scalar_one()) for each in ids]
 
 
-def create(
-    db: Connection, entries: dict[int, Entry], allow_hosts: Sequence[str], *, forced: bool
-) -> None:
+def create(db: Connection, entries: Mapping[int, Entry], terms: Terms) -> None:
     if not entries:
         return
     film_ids = films.save(db, [entry.film for entry in entries.values()])
+    shared = _columns(terms)
     rows = [
         {
             "id": trailer_id,
             "film_id": film_id,
             "source": source_of(entry),
-            "allow_hosts": list(allow_hosts),
-            "forced": forced,
+            **shared,
             **(
                 {"link": None, "title": entry.title or storable(entry.location.stem)}
                 if isinstance(entry.location, Path)
@@ -62,7 +62,7 @@ def create(
         }
         for (trailer_id, entry), film_id in zip(entries.items(), film_ids, strict=True)
     ]
-    db.execute(insert(trailers), rows)
+    db.execute(bulk(trailers, rows))
     cleanup.cancel(db, list(entries))
 
 
@@ -72,55 +72,62 @@ def source_of(entry: Entry) -> str:
     return storable(str(location) if isinstance(location, Path) else without_secrets(location))
 
 
-def amend(db: Connection, trailer_id: int, entry: Entry) -> None:
-    """Keep whatever is new when a trailer is added again."""
+def amend(db: Connection, trailer_id: int, entry: Entry, terms: Terms) -> None:
+    """Keep whatever is new when a trailer is added again. Only a person changes its title."""
     if entry.film.model_dump(exclude_none=True):
         films.describe(db, trailer_id, entry.film)
-    if entry.title:
-        _set(db, trailer_id, title=entry.title)
+    if entry.title and terms.wanted is None:
+        _set(db, [trailer_id], title=entry.title)
 
 
-def renew_order(db: Connection, trailer_id: int, order: Order, *, forced: bool) -> None:
-    _set(db, trailer_id, link=order.link, allow_hosts=list(order.allow_hosts), forced=forced)
+def renew_order(db: Connection, trailer_id: int, link: str, terms: Terms) -> None:
+    _set(db, [trailer_id], link=link, **_columns(terms))
 
 
 def allow(db: Connection, ids: Collection[int], hosts: Sequence[str]) -> None:
-    more = trailers.c.allow_hosts + list(hosts)
-    db.execute(update(trailers).where(among(trailers.c.id, ids)).values(allow_hosts=more))
+    _set(db, ids, allow_hosts=trailers.c.allow_hosts + list(hosts))
 
 
-def order_of(db: Connection, trailer_id: int) -> Order:
-    query = select(trailers.c.link, trailers.c.allow_hosts).where(trailers.c.id == trailer_id)
-    return Order(*db.execute(query).one())
+def drop_filters(db: Connection, ids: Collection[int]) -> None:
+    filtered = among(trailers.c.id, ids) & trailers.c.wanted.is_not(None)
+    db.execute(update(trailers).where(filtered).values(wanted=None))
+
+
+def order_of(db: Connection, trailer_id: int) -> tuple[Entry, Terms]:
+    """How a link was added."""
+    row = db.execute(select(trailers).where(trailers.c.id == trailer_id)).one()
+    entry = Entry(location=row.link, title=row.title, film=films.of_trailer(db, trailer_id)[1])
+    wanted = None if row.wanted is None else Wanted(**row.wanted)
+    return entry, Terms(allow_hosts=row.allow_hosts, force=row.forced, wanted=wanted)
 
 
 def identify(db: Connection, trailer_id: int, digests: Collection[str], title: str) -> bool:
     """Record what a download turned out to be. False: a copy, now merged into the original."""
-    row = db.execute(select(trailers).where(trailers.c.id == trailer_id)).one()
+    entry, terms = order_of(db, trailer_id)
     owners = set(identities.owners(db, digests).values()) - {trailer_id}
-    if None in owners and not row.forced:
+    if None in owners and not terms.force:
         raise BadInputError(identities.REMOVED)
     original = min((owner for owner in owners if owner is not None), default=None)
-    identities.forget_content(db, trailer_id)  # of a download that proved unreadable
+    identities.forget(db, trailer_id, only_content=True)  # of a download that proved unreadable
+    identities.assign(db, dict.fromkeys(digests, original or trailer_id))
     if original is None:
-        identities.assign(db, dict.fromkeys(digests, trailer_id))
-        _set(db, trailer_id, title=row.title or storable(title), forced=False)
-        return True
+        _set(db, [trailer_id], title=entry.title or storable(title), forced=False)
+    else:
+        amend(db, original, entry, terms)
+        identities.pass_on(db, trailer_id, original)
+        replace(db, trailer_id, [original])
+    return original is None
 
-    _, film = films.of_trailer(db, trailer_id)
-    amend(db, original, Entry(location=row.link, title=row.title, film=film))
-    db.execute(
-        update(identity_rows)
-        .where(identity_rows.c.trailer_id == trailer_id)
-        .values(trailer_id=original)
-    )
-    identities.assign(db, dict.fromkeys([*digests, identities.of_former_id(trailer_id)], original))
+
+def replace(db: Connection, trailer_id: int, others: Sequence[int]) -> None:
+    """Let a link make way for other trailers, or for none. That is no takedown."""
+    db.execute(insert(successors).values(former_id=trailer_id, trailer_ids=others))
+    identities.forget(db, trailer_id)
     remove(db, [trailer_id])
-    return False
 
 
 def set_kind(db: Connection, trailer_id: int, kind: Kind) -> None:
-    _set(db, trailer_id, kind=kind)
+    _set(db, [trailer_id], kind=kind)
 
 
 def remove(db: Connection, ids: Sequence[int]) -> None:
@@ -133,5 +140,10 @@ def remove(db: Connection, ids: Sequence[int]) -> None:
     cleanup.schedule(db, ids, 2 * LEASE)
 
 
-def _set(db: Connection, trailer_id: int, **values: object) -> None:
-    db.execute(update(trailers).where(trailers.c.id == trailer_id).values(**values))
+def _columns(terms: Terms) -> dict[str, object]:
+    wanted = terms.wanted and terms.wanted.model_dump(mode="json", exclude_defaults=True)
+    return {"allow_hosts": list(terms.allow_hosts), "forced": terms.force, "wanted": wanted}
+
+
+def _set(db: Connection, ids: Collection[int], **values: object) -> None:
+    db.execute(update(trailers).where(among(trailers.c.id, ids)).values(**values))

@@ -17,6 +17,8 @@ _INTERRUPTED = (
     "The served model is unharmed. Run `matinee train` to try again."
 )
 
+_AS_QUEUED = {"state": State.QUEUED, "step": None, "progress": 0, "version": None, **UNLEASED}
+
 _is_queued = trainings.c.state == State.QUEUED
 _is_running = trainings.c.state == State.RUNNING
 
@@ -39,8 +41,15 @@ def request(db: Connection, edition_id: int, *, compare: bool = False, seed: int
     return waiting or int(db.scalar(insert(trainings).values(asked).returning(trainings.c.id)))
 
 
-def waiting(db: Connection) -> int:
-    return db.execute(select(func.count()).where(_is_queued)).scalar_one()
+def waiting(db: Connection) -> tuple[int, float]:
+    """How many are queued, and for how many seconds the oldest has been."""
+    oldest = func.extract("epoch", func.now() - func.min(trainings.c.requested_at))
+    count, seconds = db.execute(select(func.count(), oldest).where(_is_queued)).one()
+    return count, float(seconds or 0)
+
+
+def hand_back_all(db: Connection) -> None:
+    db.execute(update(trainings).where(_is_running).values(**_AS_QUEUED))
 
 
 def can_start(db: Connection) -> bool:
@@ -78,7 +87,7 @@ def fail(db: Connection, run: Run, reason: str) -> None:
 
 
 def hand_back(db: Connection, run: Run) -> None:
-    note(db, run, state=State.QUEUED, step=None, progress=0, version=None, **UNLEASED)
+    note(db, run, **_AS_QUEUED)
 
 
 def expire_lease(db: Connection) -> None:

@@ -4,6 +4,7 @@ from celery import Celery
 from kombu.transport import redis
 
 from schemas.pipeline import Queue
+from tasks import logs  # noqa: F401
 from tasks.broker import broker_url
 
 # Messages are acknowledged as they arrive, and leases bring back what a dead worker held. There
@@ -26,10 +27,11 @@ def _configuration() -> dict[str, object]:
         "task_default_queue": Queue.CPU.value,
         "task_ignore_result": True,
         "task_acks_late": False,
-        "task_time_limit": 12 * 3600,  # a hung task would renew its lease for ever
+        "task_time_limit": 12 * 3600,  # for a hang that stops even the lease's thread
         "worker_prefetch_multiplier": 1,
         "worker_disable_prefetch": True,
         "worker_proc_alive_timeout": 300,  # a pool child loads its models before it reports
+        "worker_lost_wait": 1,  # no result is on its way from a child that died
         "worker_send_task_events": True,
         "enable_utc": False,  # the schedule goes by this machine's clock
         "beat_scheduler": "tasks.beat:SoleScheduler",

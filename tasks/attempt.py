@@ -1,22 +1,30 @@
 """What every stage's task has in common: the claim, the lease, and how each outcome is recorded."""
 
 import logging
+import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from typing import Any
 
-from celery import Task
+from billiard.exceptions import TimeLimitExceeded, WorkerLostError
+from celery import Task, signals
 from sqlalchemy import Connection
 
 from schemas.errors import BadInputError, ModelUnavailableError, OutageError, PassingError
 from schemas.links import without_secrets
 from schemas.pipeline import Claim, Step
 from storage import cleanup, stages
+from storage.admission import Route
 from storage.database import transaction
 from storage.stages import ClaimLostError
-from tasks import dispatch
+from tasks import dispatch, outages, tallies
 from tasks.app import app
 from tasks.lease import Lease
 from tasks.pipeline import PUBLISH
+from tasks.sites import TooEarlyError
+from tasks.tallies import Outcome
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +36,9 @@ class Attempt:
         self.claim = claim
         self.trailer_id = claim.trailer_id
         self.folder = claim.folder
-        self.unblocked: Step | None = None
         self.lease = Lease(lambda db: stages.renew(db, claim))
+        self.unblocked: Step | None = None
+        self.is_last = claim.stage == PUBLISH.name  # the trailer leaves the pipeline with it
 
     def finish(self, db: Connection, version: str | None = None) -> None:
         """Mark the stage done. What else `db` writes is committed with that, or not at all."""
@@ -45,55 +54,110 @@ def stage_task(name: str) -> Callable[[Work], Work]:
     def register(work: Work) -> Work:
         @app.task(name=name, bind=True)
         def run(task: Task, trailer_id: int) -> None:
-            with transaction() as db:
-                claim = stages.claim(db, trailer_id, name)
+            claim = outages.outlast(partial(_claim, trailer_id, name, task.request.id))
             unblocked = _attempt(Attempt(claim), work, task) if claim else None
             if unblocked in (None, Step.PUBLISH):
                 task.request.chain = None
             if unblocked == Step.PUBLISH:
-                dispatch.send({trailer_id: [PUBLISH.name]})
+                dispatch.send({trailer_id: Route([PUBLISH.name])})
 
         return work
 
     return register
 
 
+@signals.task_failure.connect
+def _note_crash(
+    sender: Task, task_id: str, exception: BaseException, kwargs: dict[str, Any], **_: object
+) -> None:
+    """Runs in the worker's main process. If Postgres is away too, the lease sees to it."""
+    if isinstance(exception, WorkerLostError | TimeLimitExceeded) and "trailer_id" in kwargs:
+        with suppress(OutageError):
+            with transaction() as db:
+                was_at_work = stages.record_crash(db, kwargs["trailer_id"], task_id)
+            if was_at_work:
+                tallies.count(sender.name, Outcome.CRASH)
+
+
+def _claim(trailer_id: int, name: str, task_id: str) -> Claim | None:
+    with transaction() as db:
+        return stages.claim(db, trailer_id, name, task_id)
+
+
 def _attempt(attempt: Attempt, work: Work, task: Task) -> Step | None:
+    began = time.monotonic()
     try:
         with attempt.lease.kept():
             work(attempt)
-    except BaseException as error:
-        with suppress(ClaimLostError), transaction() as db:
-            _record(db, attempt.claim, error)
-        if not isinstance(error, Exception):
-            raise  # the worker is shutting down
-        if isinstance(error, ModelUnavailableError):
-            # It would fail every trailer. Starting again, it takes none until the model loads.
-            app.control.shutdown(destination=[task.request.hostname])
-    else:
-        if attempt.claim.stage != PUBLISH.name:
-            return attempt.unblocked
-    # The trailer has left the pipeline, for good or for a while.
-    dispatch.admit()
-    cleanup.run(attempt.trailer_id)
-    return None
+    except Exception as error:
+        outcome = outages.outlast(partial(_record, attempt.claim, error))
+        tallies.count(attempt.claim.stage, outcome, time.monotonic() - began)
+        _make_way(attempt)
+        _recover(error, outcome, task)
+        return None
+    except BaseException as error:  # the worker is shutting down
+        with suppress(OutageError):
+            _record(attempt.claim, error)
+        raise
+    tallies.count(attempt.claim.stage, Outcome.DONE, time.monotonic() - began)
+    if attempt.is_last:
+        _make_way(attempt)
+        return None
+    return attempt.unblocked
 
 
-def _record(db: Connection, claim: Claim, error: BaseException) -> None:
-    """Raises ClaimLostError if the claim is gone, in which case the error was only a symptom."""
-    where = f"Trailer {claim.trailer_id}, {claim.stage}"
+def _make_way(attempt: Attempt) -> None:
+    """The trailer has left the pipeline, for good or for a while. The sweeper also does this."""
+    with suppress(OutageError):
+        dispatch.admit()
+        cleanup.run(attempt.trailer_id)
+
+
+def _recover(error: Exception, outcome: Outcome, task: Task) -> None:
+    """Keep what went wrong here from happening to the next trailer too."""
+    if isinstance(error, OutageError):
+        outages.wait_until_over(error)
+    elif isinstance(error, ModelUnavailableError):
+        # Starting again, the worker takes no work until the model loads.
+        app.control.shutdown(destination=[task.request.hostname])
+    elif outcome is Outcome.FAULT:
+        sys.exit(1)  # some faults, such as CUDA's, spoil a process for good; the pool replaces it
+
+
+def _record(claim: Claim, error: BaseException) -> Outcome:
+    with transaction() as db:
+        cleanup.schedule(db, [claim.trailer_id])
+    try:
+        with transaction() as db:
+            return _judge(db, claim, error)
+    except ClaimLostError:  # and then the error was only a symptom
+        log.info("The work was called off, or has gone to another worker")
+        return Outcome.HANDED_BACK
+
+
+def _judge(db: Connection, claim: Claim, error: BaseException) -> Outcome:
     match error:
         case BadInputError():
             stages.fail(db, claim, str(error))
-            log.info("%s failed: %s", where, error)
+            log.info("Failed: %s", error)
+            return Outcome.BAD_INPUT
         case PassingError():
-            stages.retry_later(db, claim, str(error), error.retry_after)
-            log.info("%s failed for now: %s", where, error)
-        case ClaimLostError() | OutageError() | ModelUnavailableError() | SystemExit():
+            if not stages.retry_later(db, claim, str(error), error.retry_after):
+                stages.plan_revival(db, claim.trailer_id)
+            log.info("Failed for now: %s", error)
+            return Outcome.PASSING
+        case (
+            ClaimLostError()
+            | ModelUnavailableError()
+            | OutageError()
+            | SystemExit()
+            | TooEarlyError()
+        ):
             stages.hand_back(db, claim)
-            log.warning("%s was handed back: %r", where, error)
-        case _:
-            fault = without_secrets(repr(error))[:200]
-            reason = f"Matinee met a fault of its own in the {claim.stage} stage: {fault}"
-            stages.retry_later(db, claim, reason)
-            log.error("%s met a fault", where, exc_info=error)
+            log.warning("Handed back: %r", error)
+            return Outcome.HANDED_BACK
+    fault = without_secrets(repr(error))[:200]
+    reason = f"Matinee met a fault of its own in the {claim.stage} stage: {fault}"
+    stages.retry_later(db, claim, reason)
+    log.error("Met a fault", exc_info=error)
+    return Outcome.FAULT

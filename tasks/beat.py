@@ -1,15 +1,12 @@
 """Beat: it sends the scheduled tasks, and runs the sweeper."""
 
-import logging
 from typing import Any
 
 from celery.beat import Scheduler
 
 from storage.database import Leadership, Lock
-from tasks import schedule
+from tasks import presence, schedule
 from tasks.sweep import sweep
-
-log = logging.getLogger(__name__)
 
 _SWEEP_SECONDS = 2.0
 
@@ -21,13 +18,11 @@ class SoleScheduler(Scheduler):
 
     def setup_schedule(self) -> None:
         self.merge_inplace(schedule.entries())
+        presence.announce([presence.BEAT])
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
         if not self._leadership.is_held():
             return _SWEEP_SECONDS
         # Here and not on a queue, where it would wait behind the very work that it looks after.
-        try:
-            sweep()
-        except Exception as error:
-            log.warning("The sweep failed, and will be tried again: %r", error)
+        sweep()
         return min(float(super().tick(*args, **kwargs)), _SWEEP_SECONDS)

@@ -1,7 +1,8 @@
 """Sending messages. Each leaves only after the transaction that marked its stage as sent."""
 
 import logging
-from collections.abc import Collection, Iterator
+import secrets
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import groupby
 
@@ -10,25 +11,29 @@ from kombu.exceptions import OperationalError
 
 from schemas.pipeline import Queue, Stage, Step
 from schemas.settings import settings
-from storage import admission, trainings
+from storage import admission, trainings, watches
 from storage.database import transaction
+from tasks import broker
 from tasks.app import app
-from tasks.pipeline import PIPELINE, PUBLISH, TRAIN
+from tasks.pipeline import PIPELINE, PUBLISH, TRAIN, WATCH
 
 log = logging.getLogger(__name__)
 
 # On Redis, 0 comes first. Later steps go first, so that trailers finish before others start.
+_URGENT, _WATCHING = 0, 3
 _PRIORITIES = {Step.PUBLISH: 0, Step.ANALYSE: 3, Step.DECODE: 6, Step.FETCH: 6}
 
 
-def canvas(trailer_id: int, names: Collection[str]) -> Signature:
-    """fetch → decode → (colour ‖ motion ‖ objects ‖ actions), or the part of that in `names`.
+def canvas(trailer_id: int, route: admission.Route) -> Signature:
+    """fetch → decode → (colour ‖ motion ‖ objects ‖ actions), or the part of that in `route`.
 
     There is no chord. The last analyser to commit sends `publish`.
     """
-    stages = [stage for stage in PIPELINE if stage.name in names and stage != PUBLISH] or [PUBLISH]
+    stages = [each for each in PIPELINE if each.name in route.names and each != PUBLISH] or [
+        PUBLISH
+    ]
     steps = [
-        [_message(stage, trailer_id) for stage in together]
+        [_message(stage, trailer_id, is_urgent=route.is_urgent) for stage in together]
         for _, together in groupby(stages, key=lambda stage: stage.step)
     ]
     *before, last = [group(step) if len(step) > 1 else step[0] for step in steps]
@@ -37,19 +42,21 @@ def canvas(trailer_id: int, names: Collection[str]) -> Signature:
 
 def send(routes: admission.Routes) -> None:
     with _unless_redis_is_away():
-        for trailer_id, names in routes.items():
-            canvas(trailer_id, names).apply_async()
+        for trailer_id, route in routes.items():
+            canvas(trailer_id, route).apply_async()
 
 
 def admit() -> None:
     """Fill the free slots from the backlog."""
     with transaction() as db:
-        routes = admission.admit(db, settings().in_flight)
+        routes = admission.admit(db, settings().in_flight, PIPELINE)
     send(routes)
 
 
 def resend_lost() -> None:
+    broker.ping()
     with app.connection_for_write() as connection:
+        connection.ensure_connection(max_retries=0)
         declare = connection.default_channel.queue_declare
         empty = [queue for queue in Queue if not declare(queue.value).message_count]
     with transaction() as db:
@@ -58,6 +65,19 @@ def resend_lost() -> None:
     send(routes)
     if is_training_due:
         start_training()
+
+
+def send_watches() -> None:
+    with transaction() as db:
+        due = watches.send_due(db)
+    with _unless_redis_is_away():
+        for watch_id in due:
+            app.signature(WATCH, kwargs={"watch_id": watch_id}).apply_async(
+                task_id=_task_id(WATCH, watch_id),
+                queue=Queue.INGEST.value,
+                priority=_WATCHING,
+                expires=2 * watches.RESEND.total_seconds(),
+            )
 
 
 def start_training() -> None:
@@ -73,11 +93,17 @@ def _unless_redis_is_away() -> Iterator[None]:
         log.warning("Redis does not answer. The sweeper will send the waiting work later.")
 
 
-def _message(stage: Stage, trailer_id: int) -> Signature:
+def _message(stage: Stage, trailer_id: int, *, is_urgent: bool) -> Signature:
     return app.signature(
         stage.name,
         kwargs={"trailer_id": trailer_id},
         immutable=True,
         queue=stage.queue.value,
-        priority=_PRIORITIES[stage.step],
+        priority=_URGENT if is_urgent else _PRIORITIES[stage.step],
+        task_id=_task_id("trailer", trailer_id, stage.name),
     )
+
+
+def _task_id(*subject: object) -> str:
+    """Celery puts it in each line that it logs, and Flower shows it."""
+    return "-".join(map(str, [*subject, secrets.token_hex(4)]))

@@ -28,5 +28,6 @@ PIPELINE = (
     PUBLISH,
 )
 
+WATCH = "watch"  # on the ingest queue
 # The tasks of the train queue.
 TRAIN, TRAIN_IF_CHANGED, REFRESH = "train", "train-if-changed", "refresh-vectors"

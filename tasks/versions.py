@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from schemas.learning import Report
-from storage import bucket, models
+from storage import bucket, cleanup, models
 from storage.database import transaction
 from storage.models import Model
 from workers.learning.learnt import Learnt
@@ -35,4 +35,7 @@ def prune() -> None:
     with transaction() as db:
         models.prune(db)
         kept = tuple(model.folder for model in models.every(db) if model.folder)
+    with transaction() as db:
+        if not cleanup.may_delete(db):
+            return  # the next training prunes
     bucket.delete(key for key in stored if not key.startswith(kept))

@@ -15,13 +15,20 @@ from celery.exceptions import SecurityWarning
 from schemas.errors import ModelUnavailableError
 from schemas.pipeline import Queue
 from storage.database import transaction
-from tasks import analysers, broker, scratch
+from tasks import analysers, presence, scratch
 from tasks.app import app
 from workers.cores import usable_cores
 
 log = logging.getLogger(__name__)
 
-_TASK_MODULES = ("stages.fetch", "stages.decode", "stages.analyse", "stages.publish", "train")
+_TASK_MODULES = (
+    "stages.fetch",
+    "stages.decode",
+    "stages.analyse",
+    "stages.publish",
+    "train",
+    "watch",
+)
 _DOWNLOADS_AT_ONCE = 4
 _TRAINING_NICENESS = 5  # trailers come first
 _MOST_CPU_PROCESSES = 8  # each decodes on several threads
@@ -41,7 +48,6 @@ def run(queues: Sequence[Queue], concurrency: int | None = None) -> None:
     @signals.worker_process_init.connect(weak=False)
     def start_child(**_: object) -> None:
         cv2.setNumThreads(1)  # the pool shares out the cores
-        scratch.clear_abandoned()
         try:
             # Here and not before, because neither CUDA nor OpenVINO survives a fork.
             for analyser in modelled:
@@ -50,7 +56,7 @@ def run(queues: Sequence[Queue], concurrency: int | None = None) -> None:
             log.critical("%s", error)
             os.kill(os.getppid(), signal.SIGTERM)
         else:
-            broker.announce_worker(queues)
+            presence.announce(queues, chore=scratch.clear_abandoned)
 
     # It warns root of pickled messages, and only JSON is accepted.
     warnings.filterwarnings("ignore", category=SecurityWarning)

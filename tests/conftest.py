@@ -57,7 +57,8 @@ def servers():
 @pytest.fixture
 def empty_servers(servers):
     with transaction() as db:
-        db.execute(text("TRUNCATE films, identities, cleanups, viewings, trainings CASCADE"))
+        emptied = "films, identities, successors, cleanups, hosts, watches, viewings, trainings"
+        db.execute(text(f"TRUNCATE {emptied} CASCADE"))
         db.execute(text("DELETE FROM installation; INSERT INTO installation DEFAULT VALUES"))
         for model in models.every(db):
             db.execute(text(f"DROP TABLE vectors_{model.version}"))
@@ -67,7 +68,7 @@ def empty_servers(servers):
 
 @pytest.fixture(scope="session")
 def stack(tiny_yolo):
-    with running(detector=tiny_yolo) as installation:
+    with running(detector=tiny_yolo, host_rates="*=36000") as installation:
         yield installation
 
 

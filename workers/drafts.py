@@ -1,5 +1,6 @@
-"""Writing a file so that nobody ever sees half of it."""
+"""Writing a file so that nobody ever sees half of it, even after a power cut."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,4 +13,20 @@ def draft_of(file: Path) -> Iterator[Path]:
     with TemporaryDirectory(dir=file.parent) as scratch:
         draft = Path(scratch) / file.name
         yield draft
-        draft.replace(file)
+        settle(draft, file)
+
+
+def settle(draft: Path, place: Path) -> None:
+    """Move a finished file or folder into its place, once it is safely on the disk."""
+    for written in (*draft.rglob("*"), draft):
+        _flush(written)
+    draft.replace(place)
+    _flush(place.parent)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

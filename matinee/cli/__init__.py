@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from matinee.cli import catalogue, intake, learning, stack
+from matinee.cli import care, catalogue, intake, learning, stack, watch
 from schemas.errors import MatineeError
 
 app = typer.Typer(
@@ -14,8 +14,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (stack.app, intake.app, catalogue.app, learning.app):
+for commands in (stack.app, intake.app, catalogue.app, learning.app, care.app):
     app.add_typer(commands)
+app.add_typer(watch.app, name="watch", rich_help_panel="Adding")
 
 
 def main() -> None:

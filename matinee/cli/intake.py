@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from matinee.cli.options import Json, OptionalIds, Wait
-from schemas.pipeline import Priority
 from tasks.pipeline import ANALYSERS, PIPELINE
 
 if TYPE_CHECKING:
-    from matinee.service.adding import Outcome, Terms
-    from schemas.records import Entry, Refusal, Trailer
+    from schemas.records import Trailer
+    from storage.intake import Outcome
 
 app = typer.Typer()
 _PANEL = "Adding"
@@ -23,22 +22,35 @@ _PANEL = "Adding"
 def add(
     sources: Annotated[
         list[str],
-        typer.Argument(help="Links, videos, images, folders, CSV lists, or - for standard input."),
+        typer.Argument(help="Links, videos, images, folders, lists, or - for standard input."),
     ],
     wait: Wait = False,
     force: Annotated[bool, typer.Option("--force", help="Bring back removed trailers.")] = False,
-    column: Annotated[str | None, typer.Option(help="A list's column of links or files.")] = None,
+    urgent: Annotated[
+        bool, typer.Option("--urgent", help="Overtake the backlog, as a single trailer does.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only show what would be added. Requests nothing.")
+    ] = False,
+    column: Annotated[
+        str | None, typer.Option(help="A list's column of trailers: its name or number.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Add trailers. One that is here already is updated, and tried again if it had failed."""
-    from matinee.service.adding import Terms
-    from schemas.settings import settings
+    from matinee.cli import terminal, views
+    from matinee.service import adding, browsing
     from workers.ingest.inputs import expand
 
     items = list(expand(sources, column))
-    priority = Priority.SINGLE if len(items) == 1 else Priority.BATCH
-    records = add_and_follow(items, Terms(priority, settings().allow_hosts, force), wait=wait)
-    _report(records, "", as_json=as_json)
+    if dry_run:
+        records = browsing.preview(items)
+        terminal.present(records, views.preview, as_json=as_json)
+        return exit_if_failed(records)
+    outcomes = terminal.counting(
+        "Adding", adding.add(items, urgent=urgent, force=force), len(items)
+    )
+    return _report(follow(list(outcomes), wait=wait), "Nothing was added.", as_json=as_json)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -46,7 +58,7 @@ def retry(ids: OptionalIds = None, wait: Wait = False, as_json: Json = False) ->
     """Try failed trailers again: those that you name, or all."""
     from matinee.service.retrying import retry
 
-    _report(_follow(retry(ids or []), wait=wait), "No trailer has failed.", as_json=as_json)
+    _report(follow(retry(ids or []), wait=wait), "No trailer has failed.", as_json=as_json)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -71,22 +83,7 @@ def reanalyse(
 
     reopened = reanalyse(ids or [], stage or [], detector, terminal.say)
     nothing = "Every analysis is up to date. To redo some anyway, give an ID or a --stage."
-    _report(_follow(reopened, wait=wait), nothing, as_json=as_json)
-
-
-def add_and_follow(items: Sequence[Entry | Refusal], terms: Terms, *, wait: bool) -> list[Trailer]:
-    from matinee.cli import terminal
-    from matinee.service.adding import add
-
-    outcomes: list[Outcome] = []
-
-    def hand_in() -> Iterator[int]:
-        for outcome in add(items, terms):
-            outcomes.append(outcome)
-            yield len(outcomes)
-
-    terminal.progress("Adding", len(items), hand_in(), keep=False)
-    return _follow(outcomes, wait=wait)
+    _report(follow(reopened, wait=wait), nothing, as_json=as_json)
 
 
 def exit_if_failed(records: Sequence[Trailer]) -> None:
@@ -94,20 +91,20 @@ def exit_if_failed(records: Sequence[Trailer]) -> None:
         raise typer.Exit(1)
 
 
-def _follow(outcomes: Sequence[Outcome], *, wait: bool) -> list[Trailer]:
+def follow(outcomes: Sequence[Outcome], *, wait: bool) -> list[Trailer]:
     from matinee.cli import terminal
     from matinee.service import browsing, status, waiting
 
     if ids := {outcome for outcome in outcomes if isinstance(outcome, int)}:
-        for warning in status.unattended({stage.queue for stage in PIPELINE}):
+        for warning in status.unattended(dict.fromkeys(stage.queue for stage in PIPELINE)):
             terminal.complain(warning)
         if wait:
-            terminal.progress("Analysing", len(ids), waiting.follow(ids), keep=True)
+            terminal.progress("Analysing", waiting.follow(ids))
     return browsing.records(outcomes)
 
 
 def _report(records: list[Trailer], nothing: str, *, as_json: bool) -> None:
     from matinee.cli import terminal, views
 
-    terminal.present(records, views.trailers if records else lambda _: nothing, as_json=as_json)
+    terminal.present(records, views.outcomes if records else lambda _: nothing, as_json=as_json)
     exit_if_failed(records)

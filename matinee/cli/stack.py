@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from matinee.cli.options import Json
-from schemas.pipeline import Priority, Queue
+from schemas.pipeline import Queue
 
 app = typer.Typer()
 _PANEL = "Running"
@@ -22,7 +22,7 @@ def up(
     as_json: Json = False,
 ) -> None:
     """Start the servers, the workers, beat and Flower on this machine."""
-    from matinee.cli import terminal, views
+    from matinee.cli import health, terminal
     from matinee.service.status import status
     from matinee.stack import lifecycle
     from matinee.stack.supervisor import Supervisor
@@ -31,7 +31,7 @@ def up(
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
     is_ours = lifecycle.up(terminal.say)
-    terminal.present(status(), views.addresses, as_json=as_json)
+    terminal.present(status(), health.addresses, as_json=as_json)
     if detach or not is_ours:
         terminal.say("Matinee is running. Stop it with `matinee down`.")
         return
@@ -60,39 +60,30 @@ def demo(as_json: Json = False) -> None:
     """Start Matinee, analyse four real videos, and show what it found."""
     from rich.console import Group
 
-    from matinee.cli import terminal, views
-    from matinee.cli.intake import add_and_follow, exit_if_failed
-    from matinee.service import browsing
+    from matinee.cli import health, terminal, views
+    from matinee.cli.intake import exit_if_failed, follow
+    from matinee.service import adding, browsing
     from matinee.service import demo as footage
-    from matinee.service.adding import Terms
     from matinee.service.status import status
     from matinee.stack import lifecycle
 
     lifecycle.up(terminal.say)
     with footage.serve_folder(footage.footage_folder()) as address:
-        terms = Terms(Priority.SINGLE, allow_hosts=[address])
-        records = add_and_follow(footage.entries(address), terms, wait=True)
+        entries = footage.entries(address)
+        outcomes = adding.add(entries, urgent=True, allow_hosts=[address])
+        records = follow(list(outcomes), wait=True)
     summaries = [
         views.trailers([each])
         if each.error
         else views.summary(browsing.show(str(each.id)), browsing.similar(str(each.id), 2))
         for each in records
     ]
-    page = Group("", *summaries, views.addresses(status()))
+    page = Group("", *summaries, health.addresses(status()))
     terminal.present(records, lambda _: page, as_json=as_json)
     terminal.say(
         "Matinee is still running. Try `matinee add URL --wait`; stop with `matinee down`."
     )
     exit_if_failed(records)
-
-
-@app.command(rich_help_panel=_PANEL)
-def status(as_json: Json = False) -> None:
-    """Show the processes, the queues and how many trailers are in each state."""
-    from matinee.cli import terminal, views
-    from matinee.service.status import status
-
-    terminal.present(status(), views.status, as_json=as_json)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -113,6 +104,7 @@ def worker(
     from matinee.service import setup
     from tasks import worker
 
+    setup.wait_for_servers()
     setup.install(terminal.say)
     worker.run(chosen, concurrency)
 
@@ -120,9 +112,10 @@ def worker(
 @app.command(rich_help_panel=_PANEL)
 def beat() -> None:
     """Run the schedule and the sweeper. Further beats stand by."""
-    from tasks import broker, schedule
+    from matinee.service import setup
+    from tasks import schedule
     from tasks.app import app
 
-    broker.ping()
     schedule.entries()
+    setup.wait_for_servers()
     app.start(["--quiet", "beat"])

@@ -2,13 +2,16 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from pydantic_core import to_json
 from rich.console import Console, RenderableType
 from rich.text import Text
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 Result = TypeVar("Result")
 
@@ -28,7 +31,7 @@ def present(result: Result, render: Callable[[Result], RenderableType], *, as_js
     if as_json:
         sys.stdout.buffer.write(to_json(result, indent=2) + b"\n")
     else:
-        _out.print(render(result))
+        _out.print(render(result), crop=False)
 
 
 def say(message: str) -> None:
@@ -39,22 +42,27 @@ def complain(message: str) -> None:
     _err.print(text(message, "red"), soft_wrap=True)
 
 
-def progress(label: str, total: int, completions: Iterable[float], *, keep: bool) -> None:
-    """Draw a bar while `completions` counts up to `total`."""
+def progress(label: str, updates: Iterable[tuple[float, int]]) -> None:
+    """Draw a bar, from how much is done and of how much."""
+    with _bar(keep=True) as bar:
+        task = bar.add_task(label)
+        for completed, total in updates:
+            bar.update(task, completed=completed, total=total)
+
+
+def counting(label: str, items: Iterable[Result], total: int) -> Iterator[Result]:
+    with _bar(keep=False) as bar:
+        yield from bar.track(items, total, description=label)
+
+
+def _bar(*, keep: bool) -> "Progress":
     from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
     columns = *Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn()
-    bar = Progress(
-        *columns,
-        console=_err,
-        refresh_per_second=4,
-        transient=not keep,
-        disable=not (keep or _err.is_terminal),
+    is_hidden = not (keep or _err.is_terminal)
+    return Progress(
+        *columns, console=_err, refresh_per_second=4, transient=not keep, disable=is_hidden
     )
-    with bar:
-        task = bar.add_task(label, total=total)
-        for completed in completions:
-            bar.update(task, completed=completed)
 
 
 def steps(updates: Iterable[tuple[str, float]]) -> None:

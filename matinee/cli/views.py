@@ -1,18 +1,19 @@
-"""How results look to a person."""
+"""How trailers look to a person."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from matinee.cli.layout import facts, table
+from matinee.cli.layout import facts, moment, table
 from matinee.cli.terminal import text
 from schemas.findings import Colour, Genre, Kind, Label, Motion, Shot
-from schemas.learning import Training
-from schemas.pipeline import Queue, State
-from schemas.records import Match, Status, Trailer, TrailerDetails
+from schemas.pipeline import State
+from schemas.records import Match, Trailer, TrailerDetails
 
 _STATE_STYLES = {"queued": "dim", "running": "yellow", "done": "green", "failed": "red"}
+_MOST_OUTCOMES = 200
 _STEADY = 0.03  # a camera slower than this is taken to stand still
 
 
@@ -25,11 +26,37 @@ def trailers(records: Sequence[Trailer]) -> RenderableType:
             each.external_id,
             each.title,
             _state(each.state),
-            text(each.error, "red") if each.error else _genres(each),
+            text(_problem(each), "red") if each.error else _genres(each),
         )
         for each in records
     ]
     return table(["ID", "Film", "Title", "State", "Genres, or the problem"], rows)
+
+
+def outcomes(records: Sequence[Trailer]) -> RenderableType:
+    """Of a great many, only the failures and the counts."""
+    if len(records) <= _MOST_OUTCOMES:
+        return trailers(records)
+    failed = [each for each in records if each.error]
+    counts = Counter(each.state for each in records)
+    total = ", ".join(f"{count:,} {state}" for state, count in counts.items())
+    return Group(*([trailers(failed)] if failed else []), f"{total}. `matinee list` shows them.")
+
+
+def preview(records: Sequence[Trailer]) -> RenderableType:
+    rows = [
+        (
+            each.source,
+            each.external_id,
+            None if each.title == each.source else each.title,
+            each.year,
+            text(each.error, "red") if each.error else _genres(each),
+        )
+        for each in records
+    ]
+    refused = sum(bool(each.error) for each in records)
+    total = f"{len(records) - refused:,} would be added, and {refused:,} refused."
+    return Group(table(["Source", "Film", "Title", "Year", "Genres, or the problem"], rows), total)
 
 
 def matches(found: Sequence[Match]) -> RenderableType:
@@ -49,7 +76,7 @@ def summary(trailer: TrailerDetails, alike: Sequence[Match] = ()) -> RenderableT
     stages = ", ".join(f"{stage.name} {stage.state}" for stage in trailer.stages)
     lines = {
         "State": _state(trailer.state),
-        "Problem": trailer.error or next((s.error for s in trailer.stages if s.error), None),
+        "Problem": _problem(trailer) or next((s.error for s in trailer.stages if s.error), None),
         "Stages": None if trailer.state.is_final else stages,
         "Source": trailer.source,
         "Film": trailer.external_id,
@@ -75,36 +102,17 @@ def details(trailer: TrailerDetails) -> RenderableType:
     return Group(summary(trailer), *([table(headers, rows)] if rows else []))
 
 
-def status(now: Status) -> RenderableType:
-    lines = {
-        "Trailers": ", ".join(f"{count} {state}" for state, count in now.trailers.items()),
-        "Detector": now.detector,
-        "Model": f"version {now.model}{', pinned' if now.pinned else ''}",
-        "Training": now.training and _training(now.training),
-        "Processes": ", ".join(f"{each.name} {each.pid}" for each in now.processes),
-    }
-    rows = [(queue, now.queues[queue], now.workers[queue]) for queue in reversed(Queue)]
-    queues = table(["Queue", "Waiting", "Workers"], rows)
-    warnings = [text(warning, "yellow") for warning in now.warnings]
-    return Group(addresses(now), facts(lines), "", queues, *warnings)
-
-
-def addresses(now: Status) -> RenderableType:
-    flower = now.urls.flower and f"{now.urls.flower}  ({now.flower_login})"
-    return facts({"Flower": flower, **now.servers})
-
-
-def _training(run: Training) -> str | None:
-    if run.state is State.RUNNING:
-        return f"{run.progress:.0%}, {run.step or 'Starting'}"
-    return run.reason if run.state is State.DONE else run.state
-
-
 def _shot(shot: Shot) -> tuple[object, ...]:
     action = text(f"({shot.mark})", "dim") if shot.mark else _scored(shot.actions[:1])
     objects = ", ".join(dict.fromkeys(each.label for each in shot.objects))
     times = f"{shot.start:.2f}", f"{shot.end:.2f}"
     return *times, shot.transition, action, objects, _camera(shot.motion)
+
+
+def _problem(trailer: Trailer) -> str | None:
+    if trailer.retry_at:
+        return f"{trailer.error} Matinee tries again at {moment(trailer.retry_at)}."
+    return trailer.error
 
 
 def _genres(trailer: Trailer) -> Text:

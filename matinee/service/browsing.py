@@ -1,12 +1,16 @@
 """Asking about the catalogue."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
 
 from schemas.errors import MatineeError
+from schemas.links import canonical
 from schemas.pipeline import State
-from schemas.records import Match, Refusal, Trailer, TrailerDetails
+from schemas.records import Entry, Match, Refusal, Trailer, TrailerDetails, storable
 from storage import catalogue, vectors
 from storage.database import transaction
+from storage.trailers import source_of
 
 _EXPORT_BATCH = 100
 _MOST_MATCHES = 10**9  # any number may be asked for, but SQL's has an end
@@ -21,12 +25,29 @@ def records(outcomes: Sequence[int | Refusal]) -> list[Trailer]:
     """One record for each trailer and each refusal, in their order."""
     with transaction() as db:
         current = catalogue.current_ids(db, [each for each in outcomes if isinstance(each, int)])
-        unlisted = {record.id: record for record in catalogue.records(db, current.values())}
-    found = [
-        _refused(each) if isinstance(each, Refusal) else unlisted.pop(current.get(each), None)
-        for each in outcomes
-    ]
-    return [record for record in found if record]
+        unlisted = {each.id: each for each in catalogue.records(db, chain(*current.values()))}
+    found = []
+    for outcome in outcomes:
+        if isinstance(outcome, Refusal):
+            found.append(_refused(outcome))
+        else:
+            found += [unlisted.pop(each) for each in current[outcome] if each in unlisted]
+    return found
+
+
+def preview(items: Iterable[Entry | Refusal]) -> list[Trailer]:
+    """The records that adding these would start with. No server or site is asked."""
+    found: dict[object, Trailer] = {}
+    for position, item in enumerate(items):
+        if isinstance(item, Refusal):
+            found[position] = _refused(item)
+            continue
+        place, source = item.location, source_of(item)
+        title = item.title or (place.stem if isinstance(place, Path) else source)
+        said = item.film.model_dump(exclude_none=True)
+        record = Trailer(id=None, source=source, title=storable(title), state=State.QUEUED, **said)
+        found.setdefault(place if isinstance(place, Path) else canonical(place), record)
+    return list(found.values())
 
 
 def show(reference: str) -> TrailerDetails:

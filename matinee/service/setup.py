@@ -3,21 +3,37 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from schemas.errors import ServerAwayError
 from schemas.pipeline import Queue
 from schemas.records import Detector
 from schemas.settings import settings
 from storage import bucket, installation, models, pointer
 from storage.database import transaction
 from storage.migrations import migrate
-from tasks import analysers, serving
+from tasks import analysers, broker, outages, serving
 
 Announce = Callable[[str], None]
 
 
-def install(announce: Announce) -> None:
-    """Create or upgrade the schema and the bucket, and choose a detector if there is none."""
-    migrate()
+def reach_servers() -> None:
+    broker.ping()
+    with transaction():
+        pass
     bucket.create()
+
+
+def wait_for_servers() -> None:
+    """A process that runs unattended may well be started before they are."""
+    config = settings()
+    if config.database_url and config.redis_url and config.s3_url:
+        outages.outlast(reach_servers, ServerAwayError)
+    else:
+        reach_servers()
+
+
+def install(announce: Announce) -> None:
+    """Create or upgrade the schema, and choose a detector if there is none."""
+    migrate()
     with transaction() as db:
         detector = installation.detector(db)
     if detector is None:

@@ -1,61 +1,75 @@
 """How the installation is doing, and what needs attention."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
+
+from sqlalchemy import Connection
 
 from matinee.stack.home import USER, Endpoints
 from matinee.stack.supervisor import Supervisor
+from schemas.health import Status, Urls
 from schemas.links import without_secrets
 from schemas.pipeline import Queue, State
-from schemas.records import Status, Urls
 from schemas.settings import settings
-from storage import admission, catalogue, installation, pointer, trainings
+from storage import admission, catalogue, installation, pointer, trainings, watches
+from storage.admission import Waiting
 from storage.database import transaction
 from storage.pointer import Pointer
-from tasks import broker
+from tasks import presence
+from tasks.presence import Present
 
 
 def status() -> Status:
     with transaction() as db:
-        queues, counts = admission.waiting(db), catalogue.counts(db)
+        queues, counts = waiting(db), catalogue.counts(db)
         detector, now, lacking = installation.detector(db), pointer.read(db), pointer.lacking(db)
-        training, queues[Queue.TRAIN] = trainings.latest(db), trainings.waiting(db)
+        training, watched = trainings.latest(db), watches.listed(db)
     supervisor, endpoints = Supervisor(settings().home), Endpoints.load(settings().home)
     processes = supervisor.processes()
-    flower = endpoints.flower if endpoints and processes else None
-    workers = broker.worker_counts()
+    local = endpoints if processes else None
+    present = presence.read()
     is_busy = bool(counts[State.QUEUED] or counts[State.RUNNING])
     warnings = [
         *(f"{name} keeps stopping. See {supervisor.log(name)}." for name in supervisor.stumbling()),
-        *_unattended(workers),
+        *unattended(Queue, present),
+        *(f"Watch {each.id} fails. {each.error}" for each in watched if each.error),
         *([training.reason] if training and training.state is State.FAILED else []),
         *([_reanalysis(lacking, is_busy=is_busy)] if lacking else []),
         *([_behind(now)] if now and now.is_behind and not lacking else []),
     ]
     return Status(
         processes=processes,
-        urls=Urls(flower=f"http://{flower.address}" if flower else None),
-        flower_login=f"user {USER}, password {flower.password}" if flower else None,
+        urls=Urls(
+            flower=f"http://{local.flower.address}" if local else None,
+            metrics=f"http://{local.metrics.address}/metrics" if local else None,
+        ),
+        flower_login=f"user {USER}, password {local.flower.password}" if local else None,
         servers=_servers(),
-        queues=queues,
-        workers=workers,
+        queues={queue: each.depth for queue, each in queues.items()},
+        oldest_wait={queue: round(each.oldest_seconds) for queue, each in queues.items()},
+        workers={queue: present.counts[queue] for queue in Queue},
         trailers=counts,
         detector=detector.name if detector else None,
         model=now.served.version if now else None,
         pinned=bool(now and now.is_pinned),
         training=training,
+        watches=watched,
         warnings=warnings,
     )
 
 
-def unattended(queues: Container[Queue]) -> Iterator[str]:
-    """A task on a queue that nobody consumes would wait in silence."""
-    return _unattended({q: count for q, count in broker.worker_counts().items() if q in queues})
+def waiting(db: Connection) -> dict[str, Waiting]:
+    return admission.waiting(db) | {Queue.TRAIN: Waiting(*trainings.waiting(db))}
 
 
-def _unattended(workers: dict[str, int]) -> Iterator[str]:
-    for queue, count in workers.items():
-        if not count:
+def unattended(queues: Iterable[Queue], present: Present | None = None) -> Iterator[str]:
+    """What would leave work on these queues waiting in silence."""
+    counts, obstacles = present or presence.read()
+    for queue in queues:
+        if not counts[queue]:
             yield f"No worker is on the {queue} queue. Start one: matinee worker --queues {queue}"
+    if not counts[presence.BEAT]:
+        yield "No beat runs, so nothing is retried, watched or retrained. Start one: matinee beat"
+    yield from obstacles
 
 
 def _servers() -> dict[str, str]:

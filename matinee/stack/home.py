@@ -8,41 +8,50 @@ from typing import Self
 
 from pydantic import BaseModel
 
+from schemas.settings import identity_of
+from workers.drafts import draft_of
+
 LOOPBACK = "127.0.0.1"
 USER = "matinee"
 
-_SERVICES = ("postgres", "redis", "minio", "flower", "supervisor")
+_SERVICES = ("postgres", "redis", "minio", "flower", "metrics", "supervisor")
 _FILE = "stack.json"
 
 
 class Endpoint(BaseModel):
     port: int
     password: str
+    host: str = LOOPBACK
 
     @property
     def address(self) -> str:
-        return f"{LOOPBACK}:{self.port}"
+        return f"{self.host}:{self.port}"
 
     def url(self, scheme: str, user: str = USER) -> str:
         return f"{scheme}://{user}:{self.password}@{self.address}"
 
 
 class Endpoints(BaseModel):
+    home: str = ""  # the identity of the folder that they were chosen for
     postgres: Endpoint
     redis: Endpoint
     minio: Endpoint
     flower: Endpoint
     supervisor: Endpoint
+    metrics: Endpoint = Endpoint(port=0, password="unused")  # they hold only counts, so need none
 
     @classmethod
     def load(cls, home: Path) -> Self | None:
-        file = home / _FILE
-        return cls.model_validate_json(file.read_text()) if file.exists() else None
+        """None until the first start. A copy of a home has not had one."""
+        saved = cls._saved(home)
+        return saved if saved and saved.home == identity_of(home) else None
 
     @classmethod
     def allocate(cls, home: Path) -> Self:
         """Keep the passwords, and each port that is still free."""
         before = dict(cls.load(home) or {})
+        if not before and (copied := cls._saved(home)):  # its password is part of its data
+            before["postgres"] = Endpoint(port=0, password=copied.postgres.password)
         chosen = {}
         with ExitStack() as held:
             for name in _SERVICES:
@@ -53,14 +62,18 @@ class Endpoints(BaseModel):
                     listener = socket.create_server((LOOPBACK, 0))
                 port = held.enter_context(listener).getsockname()[1]
                 chosen[name] = Endpoint(port=port, password=known.password)
-        endpoints = cls(**chosen)
+        endpoints = cls(home=identity_of(home), **chosen)
         write_private(home / _FILE, endpoints.model_dump_json(indent=2))
         return endpoints
+
+    @classmethod
+    def _saved(cls, home: Path) -> Self | None:
+        file = home / _FILE
+        return cls.model_validate_json(file.read_text()) if file.exists() else None
 
 
 def write_private(file: Path, text: str) -> None:
     """Replace `file` in one step with one that only its owner can read."""
-    draft = file.with_name(f".{file.name}.new")
-    draft.touch(0o600)
-    draft.write_text(text)
-    draft.replace(file)
+    with draft_of(file) as draft:
+        draft.touch(0o600)
+        draft.write_text(text)

@@ -1,6 +1,5 @@
 """Starting and stopping the whole stack."""
 
-import shutil
 import socket
 import stat
 import sys
@@ -18,10 +17,8 @@ from matinee.stack.home import LOOPBACK, USER, Endpoints, write_private
 from matinee.stack.supervisor import Program, Supervisor
 from schemas.errors import MatineeError, OutageError, ServerRefusalError
 from schemas.pipeline import Queue
-from schemas.settings import Settings, environment_settings, settings
-from storage import bucket
-from storage.database import transaction
-from tasks import broker, schedule
+from schemas.settings import HOME_IDENTITY, Settings, environment_settings, settings
+from tasks import presence, schedule
 
 _SERVERS, _CLIENTS = "servers", "clients"
 _START_SECONDS = 180
@@ -58,6 +55,18 @@ def servers_up(announce: Announce) -> Iterator[tuple[Supervisor, bool]]:
             raise
 
 
+@contextmanager
+def servers_for_a_while(announce: Announce, *, must_exist: bool = False) -> Iterator[None]:
+    """Have the servers up, and leave them as they were found."""
+    given = environment_settings()
+    if must_exist and not given.database_url and not given.addresses_file.exists():
+        raise MatineeError(f"There is no installation in {given.home}. Check MATINEE_HOME.")
+    with servers_up(announce) as (supervisor, is_new):
+        yield
+        if is_new:
+            supervisor.stop()
+
+
 def _make_folders(given: Settings) -> None:
     try:
         given.cache.mkdir(parents=True, exist_ok=True)
@@ -69,7 +78,7 @@ def _make_folders(given: Settings) -> None:
 
 
 def _launch(supervisor: Supervisor, given: Settings, announce: Announce) -> None:
-    shutil.rmtree(given.scratch, ignore_errors=True)
+    supervisor.end_strays()
     wanted = [
         (servers.postgres, "postgres", given.database_url),
         (servers.redis, "redis", given.redis_url),
@@ -80,7 +89,7 @@ def _launch(supervisor: Supervisor, given: Settings, announce: Announce) -> None
     endpoints = Endpoints.allocate(given.home)
     local = [describe(folder, given.home, getattr(endpoints, name)) for describe, name in own]
     lines = [f"{name}={value}\n" for server in local for name, value in server.settings.items()]
-    write_private(given.addresses_file, "".join(lines))
+    write_private(given.addresses_file, "".join([*lines, f"{HOME_IDENTITY}={endpoints.home}\n"]))
     settings.cache_clear()
 
     groups = {_SERVERS: [server.program for server in local], _CLIENTS: _clients(endpoints)}
@@ -93,33 +102,35 @@ def _launch(supervisor: Supervisor, given: Settings, announce: Announce) -> None
 def _clients(endpoints: Endpoints) -> list[Program]:
     python = [sys.executable, "-P", "-m"]
     # Absolute, since the user may have given them relative to another folder.
-    folders = {"MATINEE_HOME": str(settings().home), "MATINEE_CACHE": str(settings().cache)}
+    paths = {"HOME": settings().home, "CACHE": settings().cache, "COOKIES": settings().cookies}
+    folders = {f"MATINEE_{name}": str(path) for name, path in paths.items() if path}
     workers = [
         Program(f"worker-{queue}", [*python, "matinee", "worker", "--queues", queue], folders)
         for queue in reversed(Queue)
     ]
     flower = [*python, "celery", "--app=tasks.app", "flower"]
     flower += [f"--address={LOOPBACK}", f"--port={endpoints.flower.port}"]
+    metrics = endpoints.metrics.address
     login = {"FLOWER_BASIC_AUTH": f"{USER}:{endpoints.flower.password}"}
     return [
         *workers,
         Program("beat", [*python, "matinee", "beat"], folders),
+        Program("metrics", [*python, "matinee", "metrics", "--listen", metrics], folders),
         Program("flower", flower, folders | login),
     ]
 
 
 def _servers_answer() -> bool:
-    broker.ping()
-    bucket.create()
-    with transaction():
-        return True
+    setup.reach_servers()
+    return True
 
 
 def _clients_answer() -> bool:
     endpoints = Endpoints.load(settings().home)
     assert endpoints is not None
-    with socket.create_connection((LOOPBACK, endpoints.flower.port)):
-        return all(broker.worker_counts().values())
+    for endpoint in (endpoints.flower, endpoints.metrics):
+        socket.create_connection((endpoint.host, endpoint.port)).close()
+    return presence.read().counts.keys() >= {*Queue, presence.BEAT}
 
 
 def _wait_for(is_ready: Callable[[], bool], what: str, supervisor: Supervisor) -> None:

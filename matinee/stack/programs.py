@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -28,6 +29,7 @@ def installed(cache_folder: Path, announce: Callable[[str], None]) -> Path:
                     f"The servers could not be downloaded from conda-forge: {error}. "
                     "Check the network, then try again."
                 ) from error
+            os.sync()  # or a power cut could leave them empty, and marked complete
             complete.touch()
     return prefix / "bin"
 

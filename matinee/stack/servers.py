@@ -4,11 +4,14 @@ import os
 import pwd
 import shutil
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from matinee.stack.home import LOOPBACK, USER, Endpoint, write_private
+import psutil
+
+from matinee.stack.home import USER, Endpoint, write_private
 from matinee.stack.supervisor import Program
 from schemas.errors import MatineeError
 
@@ -29,7 +32,12 @@ def postgres(programs: Path, home: Path, endpoint: Endpoint) -> Server:
         _check_reach(home, "MATINEE_HOME")
     if not data.exists():
         _create_cluster(programs, data, endpoint.password, user)
-    options = {"listen_addresses": LOOPBACK, "port": endpoint.port, "unix_socket_directories": ""}
+    _clear_lock(data)
+    options = {
+        "listen_addresses": endpoint.host,
+        "port": endpoint.port,
+        "unix_socket_directories": "",
+    }
     command = [f"{programs}/postgres", f"-D{data}", *(f"--{k}={v}" for k, v in options.items())]
     return Server(
         Program("postgres", command, user=user, stop_signal="INT"),
@@ -40,7 +48,7 @@ def postgres(programs: Path, home: Path, endpoint: Endpoint) -> Server:
 def redis(programs: Path, home: Path, endpoint: Endpoint) -> Server:
     # Nothing is saved: the sweeper sends again whatever a restart loses.
     lines = [
-        f"bind {LOOPBACK}",
+        f"bind {endpoint.host}",
         f"port {endpoint.port}",
         f"requirepass {endpoint.password}",
         'save ""',
@@ -72,6 +80,16 @@ def minio(programs: Path, home: Path, endpoint: Endpoint) -> Server:
             "MATINEE_S3_SECRET_KEY": endpoint.password,
         },
     )
+
+
+def _clear_lock(data: Path) -> None:
+    """After a power cut, or in a copy of a home, the id in Postgres's lock file is a stranger's."""
+    lock = data / "postmaster.pid"
+    with suppress(OSError, ValueError, psutil.Error):
+        holder = psutil.Process(int(lock.read_text().partition("\n")[0]))
+        if any(word.startswith("-D") and data.samefile(word[2:]) for word in holder.cmdline()):
+            return
+    lock.unlink(missing_ok=True)
 
 
 def _run_as(user: str | None, command: list[Any]) -> subprocess.CompletedProcess[str]:

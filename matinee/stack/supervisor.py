@@ -2,7 +2,9 @@
 
 import configparser
 import io
+import os
 import shlex
+import signal
 import subprocess
 import sys
 import time
@@ -16,9 +18,11 @@ from typing import Any
 import psutil
 
 from matinee.stack.home import USER, Endpoint, Endpoints, write_private
-from schemas.records import Process
+from schemas.health import Process
+from schemas.settings import identity_of
 
 _STOP_SECONDS = 10
+_MARK = "STARTED_FOR_HOME"  # in the environment of each process
 
 
 @dataclass(frozen=True)
@@ -69,16 +73,36 @@ class Supervisor:
     def stop(self) -> bool:
         """Stop everything, and say whether anything was running."""
         if (pid := self.pid()) is None:
-            return False
+            return self.end_strays()
         supervisord = psutil.Process(pid)
         self._rpc().shutdown()
-        with suppress(psutil.NoSuchProcess):
-            while supervisord.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.05)
+        while _is_alive(supervisord):
+            time.sleep(0.05)
         return True
+
+    def end_strays(self) -> bool:
+        """Stop what a supervisord that was killed left running, and say whether there was any."""
+        strays = [
+            process
+            for process in psutil.process_iter(["environ"])
+            if self._home.exists()
+            and (process.info["environ"] or {}).get(_MARK) == self._mark()
+            and process.pid != os.getpid()
+        ]
+        for ending in (signal.SIGINT, signal.SIGKILL):
+            for process in strays:
+                with suppress(psutil.NoSuchProcess):
+                    process.send_signal(ending)
+            deadline = time.monotonic() + _STOP_SECONDS
+            while any(map(_is_alive, strays)) and time.monotonic() < deadline:
+                time.sleep(0.05)
+        return bool(strays)
 
     def log(self, name: str) -> Path:
         return self._home / "logs" / f"{name}.log"
+
+    def _mark(self) -> str:
+        return f"{self._home.stat().st_dev}-{identity_of(self._home)}"
 
     def _rpc(self) -> Any:
         if (endpoints := Endpoints.load(self._home)) is None:
@@ -92,6 +116,7 @@ class Supervisor:
                 "logfile": self.log("supervisor"),
                 "pidfile": self._home / "supervisord.pid",
                 "directory": self._home,
+                "environment": f'{_MARK}="{self._mark()}"',
             },
             "inet_http_server": {
                 "port": endpoint.address,
@@ -128,3 +153,9 @@ class Supervisor:
             "stdout_logfile_maxbytes": "20MB",
             "stdout_logfile_backups": 3,
         } | ({"user": program.user} if program.user else {})
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False

@@ -4,14 +4,42 @@ from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection
 
+from schemas.errors import MatineeError
 from storage.database import Lock, lock, transaction
 
 
 def migrate() -> None:
+    with transaction() as db:
+        upgrade(db)
+
+
+def upgrade(db: Connection, target: str = "head") -> None:
+    lock(db, Lock.SCHEMA)
+    check_known(revision(db))
+    config = _config()
+    config.attributes["connection"] = db
+    command.upgrade(config, target)
+
+
+def revision(db: Connection) -> str | None:
+    return MigrationContext.configure(db).get_current_revision()
+
+
+def revisions() -> list[str]:
+    """Newest first."""
+    return [each.revision for each in ScriptDirectory.from_config(_config()).walk_revisions()]
+
+
+def check_known(found: str | None) -> None:
+    if found not in (None, *revisions()):
+        raise MatineeError("This data was written by a newer Matinee. Upgrade this one.")
+
+
+def _config() -> Config:
     config = Config()
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
-    with transaction() as db:
-        lock(db, Lock.SCHEMA)
-        config.attributes["connection"] = db
-        command.upgrade(config, "head")
+    return config

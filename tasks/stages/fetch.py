@@ -1,29 +1,78 @@
-from schemas.settings import settings
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from schemas.errors import BadInputError, PassingError
+from schemas.listings import Listed, Listing, Wanted
+from schemas.records import Entry, Refusal
 from storage import bucket, identities, trailers
 from storage.database import Lock, lock, transaction
-from storage.stages import ClaimLostError
-from tasks import scratch
+from storage.trailers import Terms
+from tasks import intake, scratch, sites
 from tasks.attempt import Attempt, stage_task
 from tasks.pipeline import FETCH
-from workers.ingest.download import download
-from workers.video.decode import check_is_picture
+from workers.ingest.download import MAX_PLAYLIST, Download, download
+from workers.video.errors import IncompleteError
+from workers.video.probe import probe
 
 
 @stage_task(FETCH.name)
 def fetch(attempt: Attempt) -> None:
     with transaction() as db:
-        order = trailers.order_of(db, attempt.trailer_id)
+        entry, terms = trailers.order_of(db, attempt.trailer_id)
+    link = str(entry.location)
     with scratch.folder() as work:
-        allow_hosts = [*settings().allow_hosts, *order.allow_hosts]
-        got = download(order.link, work, allow_hosts, attempt.lease.check)
-        check_is_picture(got.file)  # or links that give the same error page would be merged
-        digests = [identities.of_content(got.file)]
-        if got.site_id:
-            digests.append(identities.of_site_id(got.site_id))
-        bucket.upload(attempt.folder.key(bucket.SOURCE), got.file)
+        with sites.visit(link, terms.allow_hosts) as access:
+            got = download(link, work, access, attempt.lease.check, terms.wanted)
+        if isinstance(got, Download):
+            # Before its bytes name it, or links that give the same error page would be merged.
+            known = Listed(link=link, title=entry.title or got.title, seconds=_length(got.file))
+            if (terms.wanted or Wanted()).admits(known):
+                return _keep(attempt, got)
     with transaction() as db:
         lock(db, Lock.IDENTITIES)
         attempt.finish(db)
-        is_new = trailers.identify(db, attempt.trailer_id, digests, got.title)
-    if not is_new:
-        raise ClaimLostError("it is a copy, and was merged into the original")
+        _replace(db, attempt.trailer_id, got if isinstance(got, Listing) else None)
+    attempt.is_last = True
+    return None
+
+
+def _length(file: Path) -> float:
+    try:
+        return probe(file)
+    except IncompleteError as error:  # a connection that breaks can look like a body's end
+        raise PassingError(str(error)) from error
+
+
+def _keep(attempt: Attempt, got: Download) -> None:
+    digests = [identities.of_content(got.file)]
+    if got.site_id:
+        digests.append(identities.of_site_id(got.site_id))
+    bucket.upload(attempt.folder.key(bucket.SOURCE), got.file)
+    with transaction() as db:
+        lock(db, Lock.IDENTITIES)
+        attempt.finish(db)
+        attempt.is_last = not trailers.identify(db, attempt.trailer_id, digests, got.title)
+
+
+def _replace(db: Connection, trailer_id: int, playlist: Listing | None) -> None:
+    """A playlist makes way for its videos, and a video that a filter rules out, for nothing."""
+    entry, terms = trailers.order_of(db, trailer_id)
+    if playlist is None:
+        if terms.wanted is None:
+            raise PassingError("It was asked for while a watch's filter was ruling it out.")
+        return trailers.replace(db, trailer_id, [])
+    if terms.wanted is not None:  # or playlists that name each other would never end
+        raise BadInputError("The link leads to several videos. To take them all, add it yourself.")
+    if not playlist.is_whole:
+        raise BadInputError(
+            f"The playlist has more than {MAX_PLAYLIST:,} videos. Add a list of those that you "
+            "want, or follow it with `matinee watch add`."
+        )
+    videos = [Entry(location=v.link, title=v.title, film=entry.film) for v in playlist.videos]
+    inherited = Terms(allow_hosts=terms.allow_hosts, force=terms.force, wanted=Wanted())
+    outcomes = intake.enter_links(db, videos, inherited)
+    if not (others := [each for each in outcomes if isinstance(each, int) and each != trailer_id]):
+        reasons = (each.reason for each in outcomes if isinstance(each, Refusal))
+        raise BadInputError(next(reasons, "The link leads to an empty playlist."))
+    return trailers.replace(db, trailer_id, others)

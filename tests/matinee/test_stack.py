@@ -24,7 +24,7 @@ def family(matinee):
 def test_status_names_everything_that_runs(matinee):
     status = matinee.json("status")
     queues = {"ingest", "cpu", "gpu-detect", "gpu-action", "train"}
-    names = {"postgres", "redis", "minio", "beat", "flower", *(f"worker-{q}" for q in queues)}
+    names = {"postgres", "redis", "minio", "beat", "flower", "metrics", *(f"worker-{q}" for q in queues)}
     assert {each["name"] for each in status["processes"]} == names
     assert all(psutil.pid_exists(each["pid"]) for each in status["processes"])
     assert status["queues"] == dict.fromkeys(queues, 0)
@@ -33,7 +33,7 @@ def test_status_names_everything_that_runs(matinee):
 
 
 def test_everything_listens_on_loopback_and_keeps_its_password_private(matinee):
-    passwords = [endpoint.password for _, endpoint in Endpoints.load(matinee.home)]
+    passwords = [each.password for name, each in Endpoints.load(matinee.home) if name != "home"]
     processes = family(matinee)
     listening = [c.laddr for p in processes for c in p.net_connections() if c.status == "LISTEN"]
     assert len(listening) >= len(passwords)

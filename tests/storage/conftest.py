@@ -4,24 +4,21 @@ import pytest
 
 from schemas.pipeline import Priority
 from schemas.records import Entry, Film
-from storage import identities, plans, trailers
-from storage.database import transaction
-from tasks.pipeline import PIPELINE
+from storage.trailers import Terms
+from tasks.intake import enter_links
+from tests.storage.driving import do
 
 
 @pytest.fixture
 def new_trailer(empty_servers):
-    """Puts a link in the backlog."""
+    """Puts a link in the backlog. Unless a host is named, each has its own."""
     numbers = count()
 
-    def create(priority=Priority.BATCH, **film):
-        link = f"https://films.example/{next(numbers)}.mp4"
-        with transaction() as db:
-            [folder] = trailers.reserve(db, 1)
-            entry = Entry(location=link, film=Film(**film))
-            trailers.create(db, {folder.trailer_id: entry}, [], forced=False)
-            identities.assign(db, {identities.of_link(link): folder.trailer_id})
-            plans.start(db, [folder.trailer_id], PIPELINE, priority)
-        return folder.trailer_id
+    def create(priority=Priority.BATCH, host=None, **film):
+        number = next(numbers)
+        link = f"https://{host or f'films{number}.example'}/{number}.mp4"
+        entry = Entry(location=link, film=Film(**film))
+        [trailer_id] = do(enter_links, [entry], Terms(priority))
+        return trailer_id
 
     return create

@@ -4,11 +4,16 @@ from sqlalchemy import text
 
 from storage import admission, catalogue, stages
 from storage.database import transaction
+from tasks.pipeline import PIPELINE
 
 
 def do(function, *arguments, **options):
     with transaction() as db:
         return function(db, *arguments, **options)
+
+
+def admit(limit):
+    return do(admission.admit, limit, PIPELINE)
 
 
 def record(trailer_id):
@@ -20,7 +25,7 @@ def states(trailer_id):
 
 
 def complete(trailer_id, *names):
-    do(admission.admit, 100)
+    admit(100)
     claims = []
     for name in names:
         claims.append(do(stages.claim, trailer_id, name))
@@ -28,12 +33,18 @@ def complete(trailer_id, *names):
     return claims
 
 
+_CLOCKS = {
+    "stages": ("lease_until", "next_attempt_at", "sent_at", "started_at"),
+    "cleanups": ("due_at",),
+    "hosts": ("next_turn_at",),
+    "trailers": ("retry_at",),
+    "watches": ("next_check_at", "sent_at"),
+    "sightings": ("first_seen_at",),
+}
+
+
 def pass_time(seconds):
-    columns = "lease_until", "next_attempt_at", "sent_at", "started_at"
-    shifts = ", ".join(f"{name} = {name} - make_interval(secs => :seconds)" for name in columns)
     with transaction() as db:
-        db.execute(text(f"UPDATE stages SET {shifts}"), {"seconds": seconds})
-        db.execute(
-            text("UPDATE cleanups SET due_at = due_at - make_interval(secs => :seconds)"),
-            {"seconds": seconds},
-        )
+        for table, columns in _CLOCKS.items():
+            shifts = ", ".join(f"{name} = {name} - make_interval(secs => :by)" for name in columns)
+            db.execute(text(f"UPDATE {table} SET {shifts}"), {"by": seconds})

@@ -4,16 +4,16 @@ from threading import Barrier
 import pytest
 
 from schemas.pipeline import Priority, Step
-from storage import admission, plans, stages, trailers
+from storage import plans, stages, trailers
 from storage.database import transaction
 from storage.stages import ClaimLostError
 from tasks.pipeline import ANALYSERS, PIPELINE
-from tests.storage.driving import complete, do, pass_time, record, states
+from tests.storage.driving import admit, complete, do, pass_time, record, states
 
 
 def claim_fetch(trailer_id):
-    do(admission.admit, 10)
-    return do(stages.claim, trailer_id, "fetch")
+    admit(10)
+    return do(stages.claim, trailer_id, "fetch", "task")
 
 
 def test_a_doubled_message_gets_no_claim(new_trailer):
@@ -75,15 +75,40 @@ def test_a_renewed_lease_does_not_expire(new_trailer):
     assert states(trailer_id)["fetch"] == "running"
 
 
-def test_a_file_that_keeps_killing_its_worker_fails_after_three_tries(new_trailer):
+def test_a_file_that_keeps_crashing_its_process_fails_after_three_tries(new_trailer):
     trailer_id = new_trailer()
     for attempt in (1, 2, 3):
         assert claim_fetch(trailer_id).attempt == attempt
-        pass_time(60)
-        do(stages.expire_leases)
+        assert not do(stages.record_crash, trailer_id, "a doubled message's task")
+        assert do(stages.record_crash, trailer_id, "task")
         pass_time(600)
     assert "stopped its worker 3 times" in record(trailer_id).error
     assert claim_fetch(trailer_id) is None
+
+
+def test_a_worker_that_falls_silent_uses_no_attempt_but_not_for_ever(new_trailer):
+    trailer_id = new_trailer()
+    for _ in range(stages.MAX_LAPSES):
+        assert claim_fetch(trailer_id).attempt == 1
+        pass_time(60)
+        do(stages.expire_leases)
+    assert "stopped its worker 10 times" in record(trailer_id).error
+
+
+def test_a_failure_that_may_pass_is_tried_again_unasked_a_few_times(new_trailer):
+    trailer_id = new_trailer()
+    afterwards = []
+    while claim := claim_fetch(trailer_id):
+        do(stages.fail, claim, "the site is down")
+        do(stages.plan_revival, trailer_id)
+        pass_time(500)
+        do(plans.revive, PIPELINE)
+        assert record(trailer_id).state == "failed"
+        pass_time(86400)
+        do(plans.revive, PIPELINE)
+        afterwards.append(record(trailer_id).state)
+    assert afterwards == ["queued"] * 4 + ["failed"]
+    assert record(trailer_id).retry_at is None
 
 
 def test_work_that_is_handed_back_keeps_its_attempts(new_trailer):

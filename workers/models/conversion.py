@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from schemas.errors import ModelUnavailableError
+from workers.drafts import settle
 from workers.models.runner import Recipe
 
 GRAPH = "network.xml"
@@ -25,7 +26,7 @@ def converted(recipe: Recipe, cache_folder: Path) -> Path:
         if not folder.exists():
             with TemporaryDirectory(dir=folder.parent) as scratch:
                 _convert_apart(recipe, Path(scratch))
-                (Path(scratch) / recipe.key).rename(folder)
+                settle(Path(scratch) / recipe.key, folder)
     return folder
 
 

@@ -36,7 +36,7 @@ class TorchRunner:
                 raise
             if self.batch_scale == 1:
                 raise ModelUnavailableError(
-                    "The GPU has no memory left even for the smallest batch. Stop what else uses it."
+                    "The GPU has no memory left for the smallest batch. Stop what else uses it."
                 ) from error
             self.batch_scale //= 2
             log.warning("The GPU ran out of memory, so its batches are halved")

@@ -1,0 +1,157 @@
+"""A whole installation as one file: a gzipped tar of a manifest, the tables and the objects."""
+
+import gzip
+import io
+import tarfile
+import zlib
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Literal
+
+from pydantic import BaseModel, ValidationError
+from sqlalchemy import Connection
+
+from schemas.errors import BadInputError, MatineeError
+from storage import bucket, catalogue, dump, migrations, models, stages, trainings
+from storage.database import transaction
+from storage.tables import metadata
+from workers.drafts import draft_of
+
+_MANIFEST, _TABLES, _OBJECTS = "manifest.json", "tables/", "objects/"
+
+
+class Manifest(BaseModel):
+    format: Literal[1] = 1
+    made_at: datetime
+    revision: str  # of the schema
+    trailers: int
+    columns: dict[str, list[str]]
+    counters: dict[str, int]
+
+
+class Backup(BaseModel):
+    file: Path
+    made_at: datetime
+    trailers: int
+    objects: int
+
+
+def back_up(file: Path) -> Backup:
+    """Work goes on meanwhile. The file shows the moment at which this began."""
+    if file.is_dir():
+        file /= f"matinee-{datetime.now():%Y-%m-%d-%H%M%S}.tar.gz"
+    migrations.migrate()
+    with _using(file), draft_of(file) as draft, dump.snapshot() as db:
+        draft.touch(0o600)  # links may hold passwords
+        manifest = Manifest(
+            made_at=datetime.now(UTC),
+            revision=migrations.revisions()[0],
+            trailers=sum(catalogue.counts(db).values()),
+            columns={name: table.c.keys() for name, table in metadata.tables.items()},
+            counters=dump.counters(db),
+        )
+        # Video does not compress. gzip is here for its checksum.
+        with gzip.open(draft, "wb", 0) as stream, tarfile.open(fileobj=stream, mode="w") as tar:
+            described = manifest.model_dump_json(indent=2).encode()
+            _add(tar, _MANIFEST, io.BytesIO(described), len(described))
+            _add_tables(tar, db, draft.parent)
+            objects = _add_objects(tar, db)
+    return Backup(file=file, made_at=manifest.made_at, trailers=manifest.trailers, objects=objects)
+
+
+def verify(file: Path) -> None:
+    """Read it to the end, so that nothing of a damaged backup is ever written."""
+    with _using(file), _unpacked(file) as members:
+        migrations.check_known(_manifest(members).revision)
+        deque(members, maxlen=0)
+
+
+def restore(file: Path) -> Backup:
+    """The rows are committed last, so a restore that is interrupted can simply be repeated."""
+    objects = 0
+    with _using(file), _unpacked(file) as members, transaction() as db:
+        manifest = _manifest(members)
+        dump.start_loading(db, manifest.revision)
+        for name, content, size in members:
+            if name.startswith(_TABLES):
+                table = name.removeprefix(_TABLES)
+                dump.read_table(db, table, manifest.columns[table], content)
+            else:
+                bucket.write(name.removeprefix(_OBJECTS), content, size)
+                objects += 1
+        dump.finish_loading(db, manifest.counters)
+        stages.hand_back_all(db)
+        trainings.hand_back_all(db)
+    return Backup(file=file, made_at=manifest.made_at, trailers=manifest.trailers, objects=objects)
+
+
+def _add_tables(tar: tarfile.TarFile, db: Connection, spool: Path) -> None:
+    for name in dump.table_names():
+        with TemporaryFile(dir=spool) as rows:  # a tar needs each size first
+            dump.write_table(db, name, rows)
+            size = rows.tell()
+            rows.seek(0)
+            _add(tar, _TABLES + name, rows, size)
+
+
+def _add_objects(tar: tarfile.TarFile, db: Connection) -> int:
+    """Those that the rows name, and none of the work that has been done since."""
+    tokens = {str(token) for token in dump.tokens_in_use(db)}
+    shared = ("detectors/", *(model.folder for model in models.every(db) if model.folder))
+    count = 0
+    for key, size in bucket.sizes(""):
+        if key.startswith(shared) or (key.startswith("trailers/") and key.split("/")[2] in tokens):
+            # One that was doomed before the backup began may go at any moment.
+            with suppress(bucket.MissingObjectError), bucket.reading(key) as content:
+                _add(tar, _OBJECTS + key, content, size)
+                count += 1
+    return count
+
+
+def _add(tar: tarfile.TarFile, name: str, content: IO[bytes], size: int) -> None:
+    member = tarfile.TarInfo(name)
+    member.size = size
+    tar.addfile(member, content)
+    tar.getmembers().clear()  # there may be millions
+
+
+Members = Iterator[tuple[str, IO[bytes], int]]
+
+
+@contextmanager
+def _unpacked(file: Path) -> Iterator[Members]:
+    def members(stream: gzip.GzipFile) -> Members:
+        with tarfile.open(fileobj=stream, mode="r|") as tar:
+            while member := tar.next():
+                if content := tar.extractfile(member):
+                    yield member.name, content, member.size
+                tar.members.clear()  # type: ignore[attr-defined]
+        if stream.read().strip(b"\0"):  # reading to the end is what checks the sum
+            raise tarfile.ReadError
+
+    try:
+        with gzip.open(file) as stream:
+            yield members(stream)
+    except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise BadInputError(f"{file} is not a backup, or is damaged or incomplete.") from error
+
+
+def _manifest(members: Members) -> Manifest:
+    for name, content, _ in members:
+        if name == _MANIFEST:
+            with suppress(ValidationError):
+                return Manifest.model_validate_json(content.read())
+        break
+    raise tarfile.ReadError
+
+
+@contextmanager
+def _using(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise MatineeError(f"{file} cannot be used: {error.strerror or error}.") from error

@@ -1,0 +1,96 @@
+"""All of the database as plain rows, and back. It needs no pg_dump, and loads no one's SQL."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO
+
+from sqlalchemy import Connection, cast, func, select, text, true, union
+from sqlalchemy.exc import DBAPIError
+
+from schemas.errors import BadInputError
+from storage import migrations, models, tables
+from storage.database import Lock, lock, take_time, transaction
+
+
+@contextmanager
+def snapshot() -> Iterator[Connection]:
+    """One moment's rows. While it lasts, nothing that they name is deleted from the bucket."""
+    with transaction() as guard:
+        take_time(guard)
+        lock(guard, Lock.DELETING)
+        with transaction() as db:
+            db.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"))
+            take_time(db)
+            db.execute(text("LOCK vectors IN ACCESS SHARE MODE"))  # before the moment is fixed
+            yield db
+        guard.execute(select(1))  # it was held to the end
+
+
+def table_names() -> list[str]:
+    """Each after those that it refers to."""
+    return [table.name for table in tables.metadata.sorted_tables]
+
+
+def write_table(db: Connection, name: str, target: IO[bytes]) -> None:
+    columns = tables.metadata.tables[name].c.keys()
+    _copy(db, f"COPY (SELECT {_names(db, columns)} FROM {name}) TO STDOUT", target)
+
+
+def counters(db: Connection) -> dict[str, int]:
+    query = "SELECT sequencename, last_value FROM pg_sequences WHERE schemaname = current_schema()"
+    return {name: last for name, last in db.execute(text(query)) if last is not None}
+
+
+def tokens_in_use(db: Connection) -> set[int]:
+    """Of the trailers' folders that hold committed results."""
+    published = func.jsonb_each_text(tables.analyses.c.tokens).table_valued("value")
+    query = union(
+        select(tables.stages.c.output_token),
+        select(cast(published.c.value, tables.stages.c.output_token.type)).select_from(
+            tables.analyses.join(published, true())
+        ),
+    )
+    return set(db.scalars(query)) - {None}
+
+
+def start_loading(db: Connection, revision: str) -> None:
+    """Give an installation that holds nothing the bare tables of `revision`."""
+    take_time(db)
+    migrations.check_known(revision)
+    migrations.upgrade(db)
+    db.execute(text(f"LOCK {', '.join(table_names())}"))
+    for table in (tables.trailers, tables.identities, tables.viewings, tables.watches):
+        if db.scalar(select(select(table).exists())):
+            raise BadInputError(
+                "This installation is not empty, and a backup is never laid over anything. "
+                "Set MATINEE_HOME to a new folder, or name empty servers."
+            )
+    db.execute(text(f"DROP TABLE alembic_version, {', '.join(table_names())}"))
+    db.execute(text(f"DROP SEQUENCE {tables.trailer_ids.name}, {tables.tokens.name}"))
+    migrations.upgrade(db, revision)
+    db.execute(text("DELETE FROM installation"))
+
+
+def read_table(db: Connection, name: str, columns: Sequence[str], source: IO[bytes]) -> None:
+    if name == tables.vectors.name:
+        for version in db.scalars(select(tables.models.c.version)).all():
+            models.add_partition(db, version)
+    _copy(db, f"COPY {_names(db, [name])} ({_names(db, columns)}) FROM STDIN", source)
+
+
+def finish_loading(db: Connection, last_values: dict[str, int]) -> None:
+    for name, last in last_values.items():
+        db.execute(select(func.setval(name, last)))
+    migrations.upgrade(db)
+    db.execute(text(f"ANALYZE {', '.join(table_names())}"))
+
+
+def _names(db: Connection, names: Sequence[str]) -> str:
+    return ", ".join(map(db.dialect.identifier_preparer.quote_identifier, names))
+
+
+def _copy(db: Connection, statement: str, file: IO[bytes]) -> None:
+    try:
+        db.connection.cursor().copy_expert(statement, file)
+    except db.dialect.loaded_dbapi.Error as error:
+        raise DBAPIError(statement, None, error, connection_invalidated=not error.pgcode) from error

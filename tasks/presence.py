@@ -1,0 +1,62 @@
+"""Which workers and beats are there, and what keeps any of them from working."""
+
+import os
+import socket
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from schemas.errors import OutageError
+from tasks import broker
+
+BEAT = "beat"  # the other roles are the queues
+
+_PREFIX = "matinee:present:"
+_ANNOUNCE_SECONDS = 3
+_PRESENT_SECONDS = 12
+
+_obstacle = ""
+
+
+class Present(NamedTuple):
+    counts: Counter[str]  # of processes, by role
+    obstacles: list[str]
+
+
+def announce(roles: Sequence[str], chore: Callable[[], None] = lambda: None) -> None:
+    """Say, for as long as this process lives, that it fills `roles`."""
+    name = f"{socket.gethostname()}:{os.getpid()}"
+
+    def repeat() -> None:
+        while True:
+            with suppress(OutageError), broker.connected() as client:
+                for role in roles:
+                    client.set(f"{_PREFIX}{role}:{name}", _obstacle, ex=_PRESENT_SECONDS)
+            with suppress(OSError):
+                chore()
+            time.sleep(_ANNOUNCE_SECONDS)
+
+    threading.Thread(target=repeat, daemon=True).start()
+
+
+def report(obstacle: str) -> bool:
+    """Say what this process is waiting for, or with "", that it is not. True if that is news."""
+    global _obstacle
+    before, _obstacle = _obstacle, obstacle
+    return before != obstacle
+
+
+def read() -> Present:
+    with broker.connected() as client:
+        keys = sorted(set(client.scan_iter(f"{_PREFIX}*", 1000)))
+        said = [client.get(key) for key in keys]
+    places = [key.removeprefix(_PREFIX).split(":") for key in keys]
+    obstacles = [
+        f"Work on {machine} is held up. {obstacle!s}"
+        for (_, machine, *_), obstacle in zip(places, said, strict=True)
+        if obstacle
+    ]
+    return Present(Counter(role for role, *_ in places), list(dict.fromkeys(obstacles)))

@@ -1,0 +1,36 @@
+"""How other people's sites are approached: in turn, and with the team's cookies and proxy."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+
+from schemas.errors import PassingError
+from schemas.links import site_of
+from schemas.settings import settings
+from storage import hosts
+from storage.database import transaction
+from tasks import dispatch
+from workers.ingest.download import Access
+
+
+class TooEarlyError(Exception):
+    """It is not yet time to ask this host again."""
+
+
+@contextmanager
+def visit(link: str, allow_hosts: Sequence[str], *, cut_in: bool = False) -> Iterator[Access]:
+    """Take a turn at the link's host. If it asks to be left alone, every worker does so."""
+    config, host = settings(), site_of(link)
+    gap = timedelta(hours=1) / config.rate_of(host)
+    with transaction() as db:
+        if not hosts.take_turn(db, host, gap, cut_in=cut_in):
+            raise TooEarlyError(host)
+    dispatch.admit()  # the host may have another turn
+    try:
+        proxy = config.proxy.get_secret_value() if config.proxy else None
+        yield Access([*config.allow_hosts, *allow_hosts], config.cookies, proxy)
+    except PassingError as error:
+        if error.retry_after:
+            with transaction() as db:
+                hosts.pause(db, host, error.retry_after)
+        raise
