@@ -4,16 +4,29 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from copy import copy
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Self, TypeVar
+from xmlrpc.client import ServerProxy
 
+import psutil
 from dotenv import dotenv_values
-from sqlalchemy import Connection, NullPool, create_engine
+from minio import Minio
+from minio.datatypes import Object
+from sqlalchemy import Connection, NullPool, create_engine, text
+from sqlalchemy.exc import OperationalError
+
+from matinee.stack.home import Endpoints
+from matinee.stack.supervisor import Supervisor
 
 MATINEE = [sys.executable, "-P", "-m", "matinee"]
+_ADDRESSES = ("MATINEE_DATABASE_", "MATINEE_REDIS_", "MATINEE_S3_")
+
+Result = TypeVar("Result")
 
 
 class Installation:
@@ -47,11 +60,72 @@ class Installation:
     def json(self, *arguments: object, status: int | None = 0, stdin: str = "") -> Any:
         return json.loads(self.run(*arguments, "--json", status=status, stdin=stdin).stdout)
 
+    def allowing(self, host: str) -> Self:
+        """The same installation, for someone whose links may lead to a private host."""
+        other = copy(self)
+        other.environment = self.environment | {"MATINEE_ALLOW_HOSTS": host}
+        return other
+
+    def addresses(self) -> dict[str, str]:
+        """The settings by which its servers are reached."""
+        saved = {**dotenv_values(self.home / "addresses.env"), **self.environment}
+        return {name: value or "" for name, value in saved.items() if name.startswith(_ADDRESSES)}
+
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        url = dotenv_values(self.home / "addresses.env")["MATINEE_DATABASE_URL"] or ""
+        url = self.addresses()["MATINEE_DATABASE_URL"]
         with create_engine(url.replace("://", "+psycopg2://"), poolclass=NullPool).begin() as db:
             yield db
+
+    def sql(self, statement: str, **parameters: object) -> list[Any]:
+        with self.transaction() as db:
+            result = db.execute(text(statement), parameters)
+            return list(result) if result.returns_rows else []
+
+    def s3(self) -> Minio:
+        given = self.addresses()
+        login = given["MATINEE_S3_ACCESS_KEY"], given["MATINEE_S3_SECRET_KEY"]
+        address = given["MATINEE_S3_URL"].removeprefix("http://")
+        return Minio(address, *login, secure=False, region="us-east-1")
+
+    def objects(self, prefix: str) -> Iterator[Object]:
+        yield from self.s3().list_objects("matinee", prefix, recursive=True)
+
+    def empty(self) -> None:
+        self.sql("DELETE FROM watches")
+        if left := self.sql("SELECT id FROM trailers"):
+            self.run("remove", *(each.id for each in left))
+        self.sql("DELETE FROM identities; DELETE FROM hosts")  # or takedowns would keep them out
+
+    def supervisor(self) -> Supervisor:
+        return Supervisor(self.home)
+
+    def family(self) -> list[psutil.Process]:
+        """supervisord, and all that it runs."""
+        supervisord = psutil.Process(self.supervisor().pid() or -1)
+        return [supervisord, *supervisord.children(recursive=True)]
+
+    @contextmanager
+    def without(self, program: str) -> Iterator[None]:
+        endpoints = Endpoints.load(self.home)
+        assert endpoints is not None
+        supervisor = ServerProxy(f"{endpoints.supervisor.url('http')}/RPC2").supervisor
+        supervisor.stopProcess(program)
+        try:
+            yield
+        finally:
+            supervisor.startProcess(program, False)
+
+
+def eventually(condition: Callable[[], Result], patience: float) -> Result | None:
+    """Wait for `condition`, through restarts of Postgres. None if it never comes."""
+    deadline = time.monotonic() + patience
+    while time.monotonic() < deadline:
+        with suppress(OperationalError):
+            if result := condition():
+                return result
+        time.sleep(0.2)
+    return None
 
 
 @contextmanager

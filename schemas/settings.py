@@ -38,7 +38,9 @@ def _rates(given: str) -> dict[str, str]:
     return {site_of(f"http://{host}"): rate for host, _, rate in pairs}
 
 
-Rates = Annotated[dict[str, Annotated[float, Field(ge=0.1)]], NoDecode, BeforeValidator(_rates)]
+Rates = Annotated[
+    dict[str, Annotated[float, Field(ge=0.1, le=1e9)]], NoDecode, BeforeValidator(_rates)
+]
 
 
 def _starting_with(*schemes: str) -> AfterValidator:

@@ -68,7 +68,11 @@ def _connected() -> Iterator[tuple[Minio, str]]:
 def create() -> None:
     with _connected() as (client, bucket):
         if not client.bucket_exists(bucket):
-            client.make_bucket(bucket)
+            try:
+                client.make_bucket(bucket)
+            except S3Error:
+                if not client.bucket_exists(bucket):  # or another machine was quicker
+                    raise
 
 
 def check_writable() -> None:

@@ -13,17 +13,22 @@ from storage.database import Lock, lock, take_time, transaction
 
 
 @contextmanager
+def nothing_deleted() -> Iterator[None]:
+    """While this lasts, the bucket keeps all that the rows name at any moment of it."""
+    with transaction() as db:
+        take_time(db)
+        lock(db, Lock.DELETING)
+        yield
+        db.execute(select(1))  # the lock was held to the end
+
+
+@contextmanager
 def snapshot() -> Iterator[Connection]:
-    """One moment's rows. While it lasts, nothing that they name is deleted from the bucket."""
-    with transaction() as guard:
-        take_time(guard)
-        lock(guard, Lock.DELETING)
-        with transaction() as db:
-            db.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"))
-            take_time(db)
-            db.execute(text("LOCK vectors IN ACCESS SHARE MODE"))  # before the moment is fixed
-            yield db
-        guard.execute(select(1))  # it was held to the end
+    with transaction() as db:
+        db.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"))
+        take_time(db)
+        db.execute(text("LOCK vectors IN ACCESS SHARE MODE"))  # before the moment is fixed
+        yield db
 
 
 def table_names() -> list[str]:

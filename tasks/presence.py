@@ -49,9 +49,10 @@ def report(obstacle: str) -> bool:
     return before != obstacle
 
 
-def read() -> Present:
+def read(*, only_here: bool = False) -> Present:
+    pattern = f"{_PREFIX}*:{socket.gethostname() if only_here else '*'}:*"
     with broker.connected() as client:
-        keys = sorted(set(client.scan_iter(f"{_PREFIX}*", 1000)))
+        keys = sorted(set(client.scan_iter(pattern, 1000)))
         said = [client.get(key) for key in keys]
     places = [key.removeprefix(_PREFIX).split(":") for key in keys]
     obstacles = [

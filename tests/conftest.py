@@ -16,7 +16,6 @@ from storage import bucket, models
 from storage.database import transaction
 from storage.migrations import migrate
 from tests.media import panning, write_video
-from tests.stack import sql
 from tests.web import website
 from workers.analysis.analyser import Setup
 from workers.models import detector_choice
@@ -76,15 +75,18 @@ def stack(tiny_yolo):
 def matinee(stack):
     """The whole running stack. Its catalogue is emptied after each test."""
     yield stack
-    if left := [each["id"] for each in stack.json("list")]:
-        stack.run("remove", *left)
-    sql(stack, "DELETE FROM identities")  # or the takedowns would keep the same footage out
+    stack.empty()
 
 
 @pytest.fixture
 def site():
     with website() as site:
         yield site
+
+
+@pytest.fixture
+def trusting(matinee, site):
+    return matinee.allowing(site.host)
 
 
 _seeds = count(1000)

@@ -34,6 +34,17 @@ class Site:
         return body
 
 
+def feed(*items):
+    """RSS, from each item's title, link and date."""
+    listed = "".join(
+        f"<item><title>{title}</title><guid>{title}</guid><pubDate>{day} 12:00:00 GMT</pubDate>"
+        f'<enclosure url="{link}" type="video/mp4"/></item>'
+        for title, link, day in items
+    )
+    rss = f'<?xml version="1.0"?><rss version="2.0"><channel>{listed}</channel></rss>'
+    return {"body": rss.encode(), "kind": "application/rss+xml"}
+
+
 @contextmanager
 def website():
     """As a proxy, it gives its own answers for any host, and forwards nothing."""

@@ -35,6 +35,14 @@ def doctor(as_json: Json = False) -> None:
 
 
 @app.command(rich_help_panel=_PANEL)
+def ready() -> None:
+    """Succeed if a worker or beat on this machine is ready for work. For health checks."""
+    from matinee.service.status import check_ready
+
+    check_ready()
+
+
+@app.command(rich_help_panel=_PANEL)
 def backup(
     file: Annotated[Path, typer.Argument(help="The file to write, or a folder to put it in.")],
     as_json: Json = False,

@@ -5,7 +5,7 @@ import io
 import tarfile
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -45,21 +45,12 @@ def back_up(file: Path) -> Backup:
     if file.is_dir():
         file /= f"matinee-{datetime.now():%Y-%m-%d-%H%M%S}.tar.gz"
     migrations.migrate()
-    with _using(file), draft_of(file) as draft, dump.snapshot() as db:
-        draft.touch(0o600)  # links may hold passwords
-        manifest = Manifest(
-            made_at=datetime.now(UTC),
-            revision=migrations.revisions()[0],
-            trailers=sum(catalogue.counts(db).values()),
-            columns={name: table.c.keys() for name, table in metadata.tables.items()},
-            counters=dump.counters(db),
-        )
-        # Video does not compress. gzip is here for its checksum.
-        with gzip.open(draft, "wb", 0) as stream, tarfile.open(fileobj=stream, mode="w") as tar:
-            described = manifest.model_dump_json(indent=2).encode()
-            _add(tar, _MANIFEST, io.BytesIO(described), len(described))
+    with _using(file), draft_of(file) as draft, dump.nothing_deleted(), _packing(draft) as tar:
+        with dump.snapshot() as db:
+            manifest = _add_manifest(tar, db)
             _add_tables(tar, db, draft.parent)
-            objects = _add_objects(tar, db)
+            is_named = _naming(db)
+        objects = _add_objects(tar, is_named)
     return Backup(file=file, made_at=manifest.made_at, trailers=manifest.trailers, objects=objects)
 
 
@@ -89,6 +80,27 @@ def restore(file: Path) -> Backup:
     return Backup(file=file, made_at=manifest.made_at, trailers=manifest.trailers, objects=objects)
 
 
+@contextmanager
+def _packing(file: Path) -> Iterator[tarfile.TarFile]:
+    file.touch(0o600)  # links may hold passwords
+    # Video does not compress. gzip is here for its checksum.
+    with gzip.open(file, "wb", 0) as stream, tarfile.open(fileobj=stream, mode="w") as tar:
+        yield tar
+
+
+def _add_manifest(tar: tarfile.TarFile, db: Connection) -> Manifest:
+    manifest = Manifest(
+        made_at=datetime.now(UTC),
+        revision=migrations.revisions()[0],
+        trailers=sum(catalogue.counts(db).values()),
+        columns={name: table.c.keys() for name, table in metadata.tables.items()},
+        counters=dump.counters(db),
+    )
+    described = manifest.model_dump_json(indent=2).encode()
+    _add(tar, _MANIFEST, io.BytesIO(described), len(described))
+    return manifest
+
+
 def _add_tables(tar: tarfile.TarFile, db: Connection, spool: Path) -> None:
     for name in dump.table_names():
         with TemporaryFile(dir=spool) as rows:  # a tar needs each size first
@@ -98,13 +110,19 @@ def _add_tables(tar: tarfile.TarFile, db: Connection, spool: Path) -> None:
             _add(tar, _TABLES + name, rows, size)
 
 
-def _add_objects(tar: tarfile.TarFile, db: Connection) -> int:
-    """Those that the rows name, and none of the work that has been done since."""
+def _naming(db: Connection) -> Callable[[str], bool]:
+    """Tells the objects that the rows name from those of later work."""
     tokens = {str(token) for token in dump.tokens_in_use(db)}
     shared = ("detectors/", *(model.folder for model in models.every(db) if model.folder))
+    return lambda key: (
+        key.split("/")[2] in tokens if key.startswith("trailers/") else key.startswith(shared)
+    )
+
+
+def _add_objects(tar: tarfile.TarFile, is_named: Callable[[str], bool]) -> int:
     count = 0
     for key, size in bucket.sizes(""):
-        if key.startswith(shared) or (key.startswith("trailers/") and key.split("/")[2] in tokens):
+        if is_named(key):
             # One that was doomed before the backup began may go at any moment.
             with suppress(bucket.MissingObjectError), bucket.reading(key) as content:
                 _add(tar, _OBJECTS + key, content, size)

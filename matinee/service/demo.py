@@ -34,12 +34,12 @@ class _QuietServer(ThreadingHTTPServer):
 
 
 @contextmanager
-def serve_folder(folder: Path) -> Iterator[str]:
+def serve_folder(folder: Path, host: str = LOOPBACK) -> Iterator[str]:
     """Yields the server's address, as host:port."""
-    with _QuietServer((LOOPBACK, 0), partial(_QuietHandler, directory=str(folder))) as server:
+    with _QuietServer((host, 0), partial(_QuietHandler, directory=str(folder))) as server:
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         try:
-            yield f"{LOOPBACK}:{server.server_port}"
+            yield f"{host}:{server.server_port}"
         finally:
             server.shutdown()
 

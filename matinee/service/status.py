@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from matinee.stack.home import USER, Endpoints
 from matinee.stack.supervisor import Supervisor
+from schemas.errors import MatineeError
 from schemas.health import Status, Urls
 from schemas.links import without_secrets
 from schemas.pipeline import Queue, State
@@ -70,6 +71,12 @@ def unattended(queues: Iterable[Queue], present: Present | None = None) -> Itera
     if not counts[presence.BEAT]:
         yield "No beat runs, so nothing is retried, watched or retrained. Start one: matinee beat"
     yield from obstacles
+
+
+def check_ready() -> None:
+    counts, obstacles = presence.read(only_here=True)
+    if obstacles or not counts:
+        raise MatineeError(" ".join(obstacles) or "No worker or beat runs on this machine.")
 
 
 def _servers() -> dict[str, str]:

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import rattler
@@ -12,21 +12,26 @@ from filelock import FileLock
 from schemas.errors import MatineeError
 
 # A data folder belongs to one major version of Postgres.
-_PACKAGES = ("postgresql 18.*", "pgvector >=0.8.1", "redis-server 8.*", "minio-server")
+_SERVERS = ("postgresql 18.*", "pgvector >=0.8.1", "redis-server 8.*", "minio-server")
 
 
-def installed(cache_folder: Path, announce: Callable[[str], None]) -> Path:
-    """The folder that holds the servers' programs."""
-    prefix = cache_folder / f"servers-{hashlib.sha256(repr(_PACKAGES).encode()).hexdigest()[:8]}"
+def installed(
+    cache_folder: Path,
+    announce: Callable[[str], None],
+    name: str = "servers",
+    packages: Sequence[str] = _SERVERS,
+) -> Path:
+    """The folder that holds the programs."""
+    prefix = cache_folder / f"{name}-{hashlib.sha256(repr(packages).encode()).hexdigest()[:8]}"
     complete = prefix / ".complete"
     with FileLock(f"{prefix}.lock"):
         if not complete.exists():
-            announce("Downloading PostgreSQL, Redis and MinIO")
+            announce(f"Downloading {', '.join(each.split()[0] for each in packages)}")
             try:
-                asyncio.run(_install(prefix, cache_folder / "conda"))
+                asyncio.run(_install(packages, prefix, cache_folder / "conda"))
             except Exception as error:  # rattler's errors have no common base
                 raise MatineeError(
-                    f"The servers could not be downloaded from conda-forge: {error}. "
+                    f"The {name} could not be downloaded from conda-forge: {error}. "
                     "Check the network, then try again."
                 ) from error
             os.sync()  # or a power cut could leave them empty, and marked complete
@@ -34,10 +39,10 @@ def installed(cache_folder: Path, announce: Callable[[str], None]) -> Path:
     return prefix / "bin"
 
 
-async def _install(prefix: Path, downloads: Path) -> None:
+async def _install(packages: Sequence[str], prefix: Path, downloads: Path) -> None:
     records = await rattler.solve(
         ["conda-forge"],
-        _PACKAGES,
+        packages,
         gateway=rattler.Gateway(cache_dir=downloads / "repodata", show_progress=True),
         virtual_packages=rattler.VirtualPackage.detect(),
     )

@@ -4,16 +4,11 @@ import shutil
 import numpy as np
 import pytest
 
+from benchmarks.installation import Installation
 from tests.media import BIKES, CARPHONE, panning, scene, write_sound, write_still, write_video
-from tests.stack import eventually, s3, stored
+from tests.stack import eventually, settled, stored, without_worker
 from tests.tiny_yolo import backdrop, draw
 from workers.video.reader import Video
-
-
-@pytest.fixture
-def trusting(matinee, site, monkeypatch):
-    monkeypatch.setitem(matinee.environment, "MATINEE_ALLOW_HOSTS", site.host)
-    return matinee
 
 
 def test_a_link_goes_in_and_an_analysed_trailer_comes_out(trusting, site, tmp_path):
@@ -32,7 +27,7 @@ def test_a_link_goes_in_and_an_analysed_trailer_comes_out(trusting, site, tmp_pa
     assert first["objects"][0]["box"] == pytest.approx([0.1, 0.2, 0.45, 0.7], abs=0.08)
     assert second["motion"]["pan"] == pytest.approx(50 / 320, rel=0.1)
     assert second["actions"][0]["score"] >= second["actions"][4]["score"] > 0
-    assert s3(trusting).get_object("matinee", second["keyframe"]).read()[:2] == b"\xff\xd8"
+    assert trusting.s3().get_object("matinee", second["keyframe"]).read()[:2] == b"\xff\xd8"
     kept = ["features.npz"] * 5 + ["keyframes/0.jpg", "keyframes/1.jpg", "source"]
     eventually(lambda: stored(trusting, added["id"]) == kept)
     assert "pans right" in trusting.run("show", added["id"]).stdout
@@ -112,7 +107,7 @@ def test_bad_inputs_fail_with_a_reason_and_hold_up_nothing(trusting, site, new_v
 
 def test_retry_downloads_a_mended_link_again(trusting, site, new_video):
     video = new_video().read_bytes()
-    [broken] = trusting.json("add", site.serve("/a.mp4", video[:500]), "--wait", status=1)
+    [broken] = trusting.json("add", site.serve("/a.mp4", b"Under repair" * 9), "--wait", status=1)
     site.serve("/a.mp4", video)
     [mended] = trusting.json("retry", "--wait")
     assert (mended["id"], mended["state"], mended["error"]) == (broken["id"], "done", None)
@@ -139,3 +134,25 @@ def test_another_encode_is_the_most_similar_trailer(matinee, tmp_path):
     nearest, other = matinee.json("similar", asked["id"])
     assert (nearest["title"], other["title"]) == ("letterboxed", "carphone_pristine")
     assert 1 >= nearest["score"] > 0.9 > 0.7 > other["score"] > 0
+
+
+def test_a_dry_run_shows_the_rows_and_needs_no_server_or_site(site, tmp_path):
+    link = site.serve("/a.mp4")
+    rows = [f"6,Heat,{link}?token=hunter2", "7,Up,youtu.be/aaaaaaaaaaa", "8,Lost,missing.mp4"]
+    rows.append("7,Up,https://m.youtube.com/watch?v=aaaaaaaaaaa&t=3")
+    (tmp_path / "films.csv").write_text("\n".join(["id,title,url", *rows]))
+    never_started = Installation(tmp_path / "home")
+    heat, up, lost = never_started.json("add", tmp_path / "films.csv", "--dry-run", status=1)
+    assert (heat["external_id"], heat["source"], up["title"]) == ("6", f"{link}?token=***", "Up")
+    assert (lost["source"].endswith("row 4"), "There is no file" in lost["error"]) == (True, True)
+    assert (site.requested, never_started.home.exists()) == ([], False)
+
+
+def test_an_urgent_trailer_overtakes_the_backlog(matinee, tmp_path):
+    stills = [write_still(tmp_path / f"{seed}.png", scene(seed)) for seed in range(19)]
+    with without_worker(matinee, "cpu"):
+        matinee.run("add", *stills[1:])
+        [urgent] = matinee.json("add", stills[0])
+    assert settled(matinee, urgent["id"])["state"] == "done"
+    first = "SELECT trailer_id FROM stages WHERE name = 'publish' ORDER BY finished_at LIMIT 3"
+    assert (urgent["id"],) in matinee.sql(first)

@@ -1,5 +1,5 @@
 from tests.media import write_still
-from tests.stack import eventually, settled, sql, stored, without_worker
+from tests.stack import eventually, settled, stored, without_worker
 from tests.tiny_yolo import backdrop, draw
 from workers.models.detector_choice import DETR
 
@@ -44,13 +44,13 @@ def test_old_features_serve_until_one_swap_brings_the_new_detector(matinee, tiny
             UPDATE stages SET state = 'ready', next_attempt_at = now() + :delay
             WHERE trailer_id = :id AND name = 'objects' AND state IN ('ready', 'sent') RETURNING 1
         """
-        eventually(lambda: sql(matinee, hold, id=second["id"], delay="1 hour"))
+        eventually(lambda: matinee.sql(hold, id=second["id"], delay="1 hour"))
 
     [newcomer] = matinee.json("add", still_with_box(tmp_path, 13), "--wait")
     meanwhile = {(each["id"], each["model"]) for each in matinee.json("similar", first["id"])}
     assert meanwhile == {(second["id"], old), (newcomer["id"], old)}
 
-    sql(matinee, hold, id=second["id"], delay="0 s")
+    matinee.sql(hold, id=second["id"], delay="0 s")
     settled(matinee, second["id"])
     eventually(lambda: matinee.json("status")["model"] != old)
     assert [each["model"] != old for each in matinee.json("similar", first["id"])] == [True, True]
@@ -61,7 +61,7 @@ def test_old_features_serve_until_one_swap_brings_the_new_detector(matinee, tiny
     assert labels(matinee, newcomer) == {"box"}
     matinee.run("remove", first["id"])
     assert stored(matinee, first["id"]) == []
-    assert sql(matinee, "SELECT 1 FROM vectors WHERE trailer_id = :id", id=first["id"]) == []
+    assert matinee.sql("SELECT 1 FROM vectors WHERE trailer_id = :id", id=first["id"]) == []
 
 
 def test_a_detector_that_cannot_be_loaded_changes_nothing(matinee, tmp_path):

@@ -1,5 +1,5 @@
 from storage.tables import metadata
-from tests.stack import eventually, sql, stage_state, stored, without_worker
+from tests.stack import eventually, stage_state, stored, without_worker
 
 
 def rows_of(matinee, trailer_id):
@@ -8,7 +8,7 @@ def rows_of(matinee, trailer_id):
         table.name
         for table in tables
         if table.name != "cleanups"
-        and sql(matinee, f"SELECT 1 FROM {table.name} WHERE trailer_id = :id", id=trailer_id)
+        and matinee.sql(f"SELECT 1 FROM {table.name} WHERE trailer_id = :id", id=trailer_id)
     ]
 
 

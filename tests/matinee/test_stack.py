@@ -16,15 +16,18 @@ from matinee.stack.home import Endpoints
 from tests.stack import eventually, settled, stage_state
 
 
-def family(matinee):
-    supervisord = psutil.Process(int((matinee.home / "supervisord.pid").read_text()))
-    return [supervisord, *supervisord.children(recursive=True)]
-
-
 def test_status_names_everything_that_runs(matinee):
     status = matinee.json("status")
     queues = {"ingest", "cpu", "gpu-detect", "gpu-action", "train"}
-    names = {"postgres", "redis", "minio", "beat", "flower", "metrics", *(f"worker-{q}" for q in queues)}
+    names = {
+        "postgres",
+        "redis",
+        "minio",
+        "beat",
+        "flower",
+        "metrics",
+        *(f"worker-{q}" for q in queues),
+    }
     assert {each["name"] for each in status["processes"]} == names
     assert all(psutil.pid_exists(each["pid"]) for each in status["processes"])
     assert status["queues"] == dict.fromkeys(queues, 0)
@@ -34,7 +37,7 @@ def test_status_names_everything_that_runs(matinee):
 
 def test_everything_listens_on_loopback_and_keeps_its_password_private(matinee):
     passwords = [each.password for name, each in Endpoints.load(matinee.home) if name != "home"]
-    processes = family(matinee)
+    processes = matinee.family()
     listening = [c.laddr for p in processes for c in p.net_connections() if c.status == "LISTEN"]
     assert len(listening) >= len(passwords)
     assert {address.ip for address in listening} <= {"127.0.0.1", "::1"}
@@ -77,7 +80,7 @@ def test_a_second_home_runs_beside_the_first_and_resumes_after_a_stop(
             assert foreground.stdout.readline().startswith(b"Flower")
             [added] = second.json("add", new_video(shots=30))
             eventually(lambda: stage_state(second, added["id"], "actions") == "running")
-            processes = family(second)
+            processes = second.family()
             foreground.send_signal(signal.SIGINT)
             assert foreground.wait() == 0
             assert not [p for p in processes if p.is_running() and p.status() != "zombie"]

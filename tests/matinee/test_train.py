@@ -11,7 +11,7 @@ from benchmarks import generated, stocking
 from benchmarks.installation import MATINEE
 from matinee.stack.supervisor import Supervisor
 from storage import catalogue, vectors
-from tests.stack import eventually, sql, without_worker
+from tests.stack import eventually, without_worker
 from tests.tiny_yolo import LABELS
 
 FILMS = 200
@@ -32,11 +32,11 @@ def stocked(matinee):
     serve_untrained()
     yield matinee
     serve_untrained()
-    sql(matinee, "TRUNCATE viewings, trainings")
+    matinee.sql("TRUNCATE viewings, trainings")
 
 
 def training(matinee):
-    return sql(matinee, "SELECT * FROM trainings ORDER BY state = 'running', id")[-1]
+    return matinee.sql("SELECT * FROM trainings ORDER BY state = 'running', id")[-1]
 
 
 def has_begun(matinee):
@@ -88,7 +88,7 @@ def test_a_better_model_comes_in_under_load_and_can_be_rolled_back(stocked, new_
         command = [*MATINEE, "train", "--wait", "--compare", "--json"]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         with subprocess.Popen(command, env=stocked.environment, **pipes) as train:
-            eventually(lambda: sql(stocked, "SELECT 1 FROM trainings WHERE step LIKE 'Training%'"))
+            eventually(lambda: stocked.sql("SELECT 1 FROM trainings WHERE step LIKE 'Training%'"))
             with paused_training(stocked):
                 [during] = stocked.json("add", new_video("during.mp4"), "--wait")
             printed, progress = train.communicate()
@@ -126,7 +126,7 @@ def test_a_killed_training_harms_nothing_and_the_next_waits_its_turn(stocked):
         second = subprocess.Popen(command, env=stocked.environment, stderr=subprocess.PIPE)
         try:
             assert any(b"Task train[" in line and b"succeeded" in line for line in second.stderr)
-            assert sql(stocked, "SELECT state FROM trainings WHERE id = :id", id=waiting["id"]) == [
+            assert stocked.sql("SELECT state FROM trainings WHERE id = :id", id=waiting["id"]) == [
                 ("queued",)
             ]
         finally:
@@ -135,14 +135,13 @@ def test_a_killed_training_harms_nothing_and_the_next_waits_its_turn(stocked):
         process.kill()
     assert answers(stocked, "ext:0") == before
 
-    sql(stocked, "UPDATE trainings SET lease_until = now() WHERE id = :id", id=killed["id"])
+    stocked.sql("UPDATE trainings SET lease_until = now() WHERE id = :id", id=killed["id"])
     eventually(lambda: training(stocked).id == waiting["id"] and has_begun(stocked))
     with without_worker(stocked, "train"):
         assert training(stocked).state == "queued"
         assert answers(stocked, "ext:0") == before
     eventually(lambda: training(stocked).state == "done")
-    states = sql(
-        stocked,
+    states = stocked.sql(
         "SELECT state, promoted FROM trainings WHERE id >= :id ORDER BY id",
         id=killed["id"],
     )
@@ -159,9 +158,9 @@ def paused_training(matinee):
     holders = (
         "SELECT pid FROM pg_stat_activity WHERE state <> 'idle' AND query LIKE 'UPDATE train%'"
     )
-    sql(matinee, f"SELECT pg_terminate_backend(pid) FROM ({holders})")
+    matinee.sql(f"SELECT pg_terminate_backend(pid) FROM ({holders})")
     lengthen = "UPDATE trainings SET lease_until = now() + interval '1 h' WHERE token IS NOT NULL"
-    assert sql(matinee, f"{lengthen} RETURNING 1")
+    assert matinee.sql(f"{lengthen} RETURNING 1")
     try:
         yield process
     finally:
