@@ -52,7 +52,8 @@ services:
   postgres:
     <<: *kept
     image: pgvector/pgvector:pg18
-    command: [postgres, --max_connections=300]
+    # Statements and failing rows stay out of the log, since links may hold passwords.
+    command: [postgres, --max_connections=300, --log_min_error_statement=panic, --log_error_verbosity=terse]
     environment:
       POSTGRES_USER: matinee
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env}

@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel
+from pydantic import AfterValidator, BaseModel, Field
 
 from schemas.findings import Analysis, Figure, Genre, Kind
 from schemas.pipeline import StageState, State
@@ -52,9 +52,9 @@ class Trailer(BaseModel):
     error: str | None = None
     retry_at: datetime | None = None  # when a failure that may pass is tried again unasked
     year: int | None = None
-    genres: list[str] = []
+    genres: list[str] = Field(default_factory=list)
     synopsis: str | None = None
-    predicted_genres: list[Genre] = []
+    predicted_genres: list[Genre] = Field(default_factory=list)
 
 
 class StageProgress(BaseModel):

@@ -5,6 +5,7 @@ import re
 from functools import cache
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote, unquote_to_bytes
 
 import platformdirs
 from dotenv import dotenv_values
@@ -102,8 +103,14 @@ def environment_settings() -> Settings:
 
 
 def identity_of(home: Path) -> str:
-    """It survives renaming the folder, but not copying it."""
-    return str(home.stat().st_ino)
+    return f"{home.stat().st_ino}:{quote(os.fsencode(home))}"
+
+
+def is_same_home(identity: str, home: Path) -> bool:
+    """True after a renaming. A copy has another inode, and a snapshot's original is still there."""
+    inode, _, quoted = identity.partition(":")
+    before = Path(os.fsdecode(unquote_to_bytes(quoted)))
+    return inode == str(home.stat().st_ino) and (not before.exists() or before.samefile(home))
 
 
 @cache
@@ -111,5 +118,5 @@ def settings() -> Settings:
     given = environment_settings()
     # A copy of a home must not reach the servers of the original.
     owner = dotenv_values(given.addresses_file).get(HOME_IDENTITY)
-    is_own = owner is not None and owner == identity_of(given.home)
+    is_own = owner is not None and is_same_home(owner, given.home)
     return Settings(_env_file=given.addresses_file) if is_own else given

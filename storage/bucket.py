@@ -7,16 +7,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import IO, BinaryIO, cast
+from typing import IO, TYPE_CHECKING, BinaryIO, cast
 from urllib.parse import urlsplit
 
-import urllib3
-from minio import Minio
-from minio.deleteobjects import DeleteObject
-from minio.error import InvalidResponseError, S3Error, ServerError
-
-from schemas.errors import ServerAwayError, ServerRefusalError
+from schemas.errors import MatineeError, ServerAwayError, ServerRefusalError
 from schemas.settings import settings
+
+# Elsewhere imported on first use: it takes long, and most commands never need it.
+if TYPE_CHECKING:
+    from minio import Minio
 
 SOURCE = "source"
 PACKS = "packs/"
@@ -30,7 +29,10 @@ class MissingObjectError(LookupError):
 
 
 @cache
-def _client() -> Minio:
+def _client() -> "Minio":
+    import urllib3
+    from minio import Minio
+
     config = settings()
     if config.s3_url is None:
         raise ServerAwayError("MinIO")
@@ -54,10 +56,13 @@ os.register_at_fork(after_in_child=_client.cache_clear)
 
 
 @contextmanager
-def _connected() -> Iterator[tuple[Minio, str]]:
+def _connected() -> Iterator[tuple["Minio", str]]:
+    from minio.error import InvalidResponseError, S3Error, ServerError
+    from urllib3.exceptions import HTTPError
+
     try:
         yield _client(), settings().s3_bucket
-    except (urllib3.exceptions.HTTPError, InvalidResponseError, ServerError) as error:
+    except (HTTPError, InvalidResponseError, ServerError) as error:
         raise ServerAwayError("MinIO") from error
     except S3Error as error:
         if error.code == "NoSuchKey":
@@ -66,17 +71,27 @@ def _connected() -> Iterator[tuple[Minio, str]]:
 
 
 def create() -> None:
-    with _connected() as (client, bucket):
-        if not client.bucket_exists(bucket):
-            try:
+    try:
+        with _connected() as (client, bucket):
+            if not client.bucket_exists(bucket):
                 client.make_bucket(bucket)
-            except S3Error:
-                if not client.bucket_exists(bucket):  # or another machine was quicker
-                    raise
+    except ServerRefusalError:
+        with _connected() as (client, bucket):
+            if not client.bucket_exists(bucket):  # or another machine was quicker
+                raise
+
+
+def check_unused() -> None:
+    """Each installation would take the other's objects for orphans, and delete them."""
+    if any(next(sizes(prefix), None) for prefix in ("trailers/", "models/")):
+        raise MatineeError(
+            f"The bucket '{settings().s3_bucket}' holds trailers that this database does not know. "
+            "Name the database that goes with it, or another bucket in MATINEE_S3_BUCKET."
+        )
 
 
 def check_writable() -> None:
-    put(_PROBE, b"?")
+    put(_PROBE, bytes(_PART_BYTES))  # a store that is nearly full still takes a few bytes
     delete([_PROBE])
 
 
@@ -121,6 +136,8 @@ def keys(prefix: str) -> list[str]:
 
 
 def delete(doomed: Iterable[str]) -> None:
+    from minio.deleteobjects import DeleteObject
+
     with _connected() as (client, bucket):
         for failure in client.remove_objects(bucket, map(DeleteObject, doomed)):
             raise ServerRefusalError("MinIO", failure.message, "MATINEE_S3_*")

@@ -1,9 +1,9 @@
 """Reading the catalogue."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Integer, ScalarSelect, Select, cast, func, select, true
+from sqlalchemy import Connection, Integer, Result, ScalarSelect, Select, cast, func, select, true
 from sqlalchemy.dialects.postgresql import JSONB, aggregate_order_by
 
 from schemas.errors import NotFoundError
@@ -76,7 +76,7 @@ def ids_in(
 
 def records(db: Connection, ids: Iterable[int]) -> list[Trailer]:
     rows = db.execute(_records().where(among(trailers.c.id, ids)).order_by(trailers.c.id))
-    return [Trailer(**_known(row)) for row in rows.mappings()]
+    return [Trailer(**fields) for fields in _known(rows)]
 
 
 def details(db: Connection, ids: Collection[int]) -> list[TrailerDetails]:
@@ -96,7 +96,7 @@ def details(db: Connection, ids: Collection[int]) -> list[TrailerDetails]:
     )
     return [
         TrailerDetails(**fields.pop("report", {}), **fields, stages=progress[fields["id"]])
-        for fields in map(_known, rows.mappings())
+        for fields in _known(rows)
     ]
 
 
@@ -164,5 +164,7 @@ def _served(column: Any) -> ScalarSelect[Any]:
     )
 
 
-def _known(row: Any) -> dict[str, Any]:
-    return {name: value for name, value in row.items() if value is not None}
+def _known(rows: Result[*tuple[Any, ...]]) -> Iterator[dict[str, Any]]:
+    names = [str(name) for name in rows.keys()]  # noqa: SIM118
+    for row in rows.all():
+        yield {name: value for name, value in zip(names, row, strict=True) if value is not None}

@@ -137,5 +137,10 @@ class Leadership:
                 self._db.execute(text("SET idle_session_timeout = '20s'"))
             return bool(self._db.scalar(select(func.pg_try_advisory_lock(self._name))))
         except DBAPIError:
-            self._db = None
+            self.resign()
             return False
+
+    def resign(self) -> None:
+        if self._db is not None:
+            self._db.invalidate()
+            self._db = None

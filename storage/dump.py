@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
-from sqlalchemy import Connection, cast, func, select, text, true, union
+from sqlalchemy import BigInteger, Connection, cast, func, select, text, true, union
 from sqlalchemy.exc import DBAPIError
 
 from schemas.errors import BadInputError
+from schemas.pipeline import Folder, Step
 from storage import migrations, models, tables
 from storage.database import Lock, lock, take_time, transaction
 
@@ -46,16 +47,16 @@ def counters(db: Connection) -> dict[str, int]:
     return {name: last for name, last in db.execute(text(query)) if last is not None}
 
 
-def tokens_in_use(db: Connection) -> set[int]:
-    """Of the trailers' folders that hold committed results."""
-    published = func.jsonb_each_text(tables.analyses.c.tokens).table_valued("value")
+def folders_in_use(db: Connection) -> set[str]:
+    """Those in the bucket that hold committed results."""
+    stages, analyses = tables.stages, tables.analyses
+    published = func.jsonb_each_text(analyses.c.tokens).table_valued("value")
     query = union(
-        select(tables.stages.c.output_token),
-        select(cast(published.c.value, tables.stages.c.output_token.type)).select_from(
-            tables.analyses.join(published, true())
-        ),
+        select(stages.c.trailer_id, stages.c.output_token).where(stages.c.step < Step.PUBLISH),
+        select(analyses.c.trailer_id, cast(published.c.value, BigInteger)).join(published, true()),
     )
-    return set(db.scalars(query)) - {None}
+    trained = {model.folder for model in models.every(db) if model.folder}
+    return trained | {Folder(*row).key("") for row in db.execute(query) if row[1] is not None}
 
 
 def start_loading(db: Connection, revision: str) -> None:

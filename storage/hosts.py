@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import CompoundSelect, Connection, delete, func, select, union, update
+from sqlalchemy import CompoundSelect, Connection, delete, func, select, union
 from sqlalchemy.dialects.postgresql import insert
 
 from schemas.pipeline import StageState
@@ -16,21 +16,22 @@ _FORGOTTEN_AFTER = timedelta(hours=1)
 _next_turn = func.greatest(hosts.c.next_turn_at, func.now())
 
 
-def take_turn(db: Connection, host: str, gap: timedelta, *, cut_in: bool = False) -> bool:
-    """False if it is too early. Who cuts in takes the next turn before the backlog can."""
+def take_turn(db: Connection, host: str, gap: timedelta) -> bool:
+    """False if it is too early."""
     turn = insert(hosts).values(name=host, next_turn_at=func.now() + gap, gap=gap)
     taken = turn.on_conflict_do_update(
         index_elements=[hosts.c.name],
         set_={"next_turn_at": _next_turn + gap, "gap": gap},
-        where=hosts.c.next_turn_at <= func.now() + (LEEWAY + gap * cut_in),
+        where=hosts.c.next_turn_at <= func.now() + LEEWAY,
     )
     return db.scalar(taken.returning(hosts.c.name)) is not None
 
 
-def pause(db: Connection, host: str, seconds: float) -> None:
-    until = func.now() + (timedelta(seconds=seconds) + LEEWAY) + hosts.c.gap
-    later = func.greatest(hosts.c.next_turn_at, until)
-    db.execute(update(hosts).where(hosts.c.name == host).values(next_turn_at=later))
+def pause(db: Connection, host: str, gap: timedelta, seconds: float) -> None:
+    until = func.now() + (timedelta(seconds=seconds) + LEEWAY)
+    paused = insert(hosts).values(name=host, next_turn_at=until, gap=gap)
+    later = {"next_turn_at": func.greatest(hosts.c.next_turn_at, until)}
+    db.execute(paused.on_conflict_do_update(index_elements=[hosts.c.name], set_=later))
 
 
 def busy() -> CompoundSelect[Any]:

@@ -80,15 +80,15 @@ def _enter_again(
             outcomes.append(trailer_id)
         except BadInputError as error:
             outcomes.append(Refusal(source=trailers.source_of(entry), reason=str(error)))
+    asked = {o: e for o, (_, e) in zip(outcomes, entries, strict=True) if isinstance(o, int)}
+    trailers.widen_filters(db, asked, terms)
     if terms.wanted is None:
-        asked = {o: e for o, (_, e) in zip(outcomes, entries, strict=True) if isinstance(o, int)}
         failed = [each for each in asked if before[each].state is State.FAILED]
         for trailer_id in failed:
             if isinstance(link := asked[trailer_id].location, str):
                 trailers.renew_order(db, trailer_id, link, terms)
         plans.retry(db, failed, pipeline, terms.priority)
         plans.hurry(db, list(asked), terms.priority)
-        trailers.drop_filters(db, asked)
     return outcomes
 
 

@@ -18,7 +18,7 @@ from storage.tables import stages, tokens, trailers
 LEASE = timedelta(seconds=30)
 MAX_ATTEMPTS = 3
 FIRST_RETRY = timedelta(seconds=3)
-# A worker that falls silent is an outage, unless the same file is there again and again.
+# A silent worker, or a server that falters, is an outage, unless it is so for one file each time.
 MAX_LAPSES = 10
 # A failure that may pass is reported, so that nobody waits, and then tried again after these.
 REVIVALS = [timedelta(minutes=minutes) for minutes in (10, 60, 6 * 60, 24 * 60)]
@@ -125,6 +125,16 @@ def hand_back(db: Connection, claim: Claim, **values: Any) -> None:
     _end(db, claim, state=StageState.READY, attempts=stages.c.attempts - 1, **values)
 
 
+def lapse(db: Connection, claim: Claim, reason: str) -> bool:
+    """Hand back after a seeming outage. False: it keeps meeting this trailer, which now fails."""
+    so_far = db.scalar(select(stages.c.lapses).where(_held(claim))) or 0
+    if so_far + 1 >= MAX_LAPSES:
+        fail(db, claim, reason)
+        return False
+    hand_back(db, claim, lapses=so_far + 1, next_attempt_at=func.now() + so_far * FIRST_RETRY)
+    return True
+
+
 def record_crash(db: Connection, trailer_id: int, task: str) -> bool:
     """The process that ran `task` died. If it held a stage, that attempt counts."""
     _lock_trailer(db, trailer_id)
@@ -143,10 +153,7 @@ def expire_leases(db: Connection) -> Sequence[Claim]:
     ).all()
     for row in expired:
         with suppress(ClaimLostError):  # a sibling has just failed the trailer
-            if row.lapses + 1 < MAX_LAPSES:
-                hand_back(db, _claim_of(row), lapses=row.lapses + 1)
-            else:
-                fail(db, _claim_of(row), _CRASHED.format(MAX_LAPSES))
+            lapse(db, _claim_of(row), _CRASHED.format(MAX_LAPSES))
     # One that thaws may write a little more, and die before it has cleared that away.
     cleanup.schedule(db, [row.trailer_id for row in expired], _LONGEST_FREEZE)
     return [_claim_of(row) for row in expired]

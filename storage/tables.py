@@ -129,7 +129,7 @@ stages = Table(
     Column("version", Text),
     Column("host", Text),  # that a fetch asks
     Column("task", Text),  # the Celery task that claimed it last
-    Column("lapses", SmallInteger, nullable=False, server_default="0"),  # of its lease
+    Column("lapses", SmallInteger, nullable=False, server_default="0"),
     _one_of("state", StageState),
     _only_running_is_leased(),
     CheckConstraint("state <> 'sent' OR sent_at IS NOT NULL", name="sent_has_time"),
@@ -178,6 +178,7 @@ sightings = Table(
     Column("watch_id", ForeignKey("watches.id", ondelete="CASCADE"), primary_key=True),
     Column("digest", Text, primary_key=True),
     Column("first_seen_at", Moment, nullable=False, server_default=func.now()),
+    Column("opened", SmallInteger, nullable=False, server_default="0"),  # by checks that died
     Column("is_handled", Boolean, nullable=False, server_default="false"),
 )
 

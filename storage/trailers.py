@@ -13,10 +13,10 @@ from schemas.links import without_secrets
 from schemas.listings import Wanted
 from schemas.pipeline import Folder, Priority
 from schemas.records import Entry, storable
-from storage import cleanup, films, identities
+from storage import cleanup, films, identities, plans
 from storage.database import among, bulk
 from storage.stages import LEASE
-from storage.tables import successors, tokens, trailer_ids, trailers
+from storage.tables import stages, successors, tokens, trailer_ids, trailers
 
 _LONGEST_UPLOAD = timedelta(days=1)
 
@@ -88,9 +88,12 @@ def allow(db: Connection, ids: Collection[int], hosts: Sequence[str]) -> None:
     _set(db, ids, allow_hosts=trailers.c.allow_hosts + list(hosts))
 
 
-def drop_filters(db: Connection, ids: Collection[int]) -> None:
-    filtered = among(trailers.c.id, ids) & trailers.c.wanted.is_not(None)
-    db.execute(update(trailers).where(filtered).values(wanted=None))
+def widen_filters(db: Connection, ids: Collection[int], terms: Terms) -> None:
+    """What a second source asks for, the first one's filters must not rule out."""
+    given = _columns(terms)["wanted"]
+    differs = trailers.c.wanted.is_not(None) if given is None else trailers.c.wanted != given
+    widened = update(trailers).where(among(trailers.c.id, ids), differs)
+    db.execute(widened.values(wanted=None if given is None else {}))
 
 
 def order_of(db: Connection, trailer_id: int) -> tuple[Entry, Terms]:
@@ -98,7 +101,10 @@ def order_of(db: Connection, trailer_id: int) -> tuple[Entry, Terms]:
     row = db.execute(select(trailers).where(trailers.c.id == trailer_id)).one()
     entry = Entry(location=row.link, title=row.title, film=films.of_trailer(db, trailer_id)[1])
     wanted = None if row.wanted is None else Wanted(**row.wanted)
-    return entry, Terms(allow_hosts=row.allow_hosts, force=row.forced, wanted=wanted)
+    priority = db.scalar(
+        select(func.min(stages.c.priority)).where(stages.c.trailer_id == trailer_id)
+    )
+    return entry, Terms(Priority(priority), row.allow_hosts, row.forced, wanted)
 
 
 def identify(db: Connection, trailer_id: int, digests: Collection[str], title: str) -> bool:
@@ -114,6 +120,7 @@ def identify(db: Connection, trailer_id: int, digests: Collection[str], title: s
         _set(db, [trailer_id], title=entry.title or storable(title), forced=False)
     else:
         amend(db, original, entry, terms)
+        plans.hurry(db, [original], terms.priority)
         identities.pass_on(db, trailer_id, original)
         replace(db, trailer_id, [original])
     return original is None

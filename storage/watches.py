@@ -152,6 +152,13 @@ def sight(db: Connection, check: Check, digests: Collection[str]) -> dict[str, f
     return {d: float(s) for d, s in db.execute(select(sightings.c.digest, age).where(pending))}
 
 
+def count_opening(db: Connection, check: Check, digest: str, change: int) -> int:
+    """Raised before a file is opened and lowered afterwards, this counts the checks it killed."""
+    counted = update(sightings).where(_of(check), sightings.c.digest == digest)
+    counted = counted.values(opened=sightings.c.opened + change)
+    return db.scalar(counted.returning(sightings.c.opened)) or 0
+
+
 def handle(db: Connection, check: Check, digests: Collection[str], added: int) -> None:
     put_off(db, check, LEASE.total_seconds(), added=watches.c.added + added)
     handled = _of(check) & among(sightings.c.digest, digests)

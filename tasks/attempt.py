@@ -29,6 +29,10 @@ from tasks.tallies import Outcome
 log = logging.getLogger(__name__)
 
 
+class _FalterError(Exception):
+    """An outage that was over at once, or that only this trailer meets."""
+
+
 class Attempt:
     """One try at a stage."""
 
@@ -90,6 +94,8 @@ def _attempt(attempt: Attempt, work: Work, task: Task) -> Step | None:
         with attempt.lease.kept():
             work(attempt)
     except Exception as error:
+        if isinstance(error, OutageError) and not outages.is_plain(error):
+            error = _FalterError(error)
         outcome = outages.outlast(partial(_record, attempt.claim, error))
         tallies.count(attempt.claim.stage, outcome, time.monotonic() - began)
         _make_way(attempt)
@@ -146,13 +152,15 @@ def _judge(db: Connection, claim: Claim, error: BaseException) -> Outcome:
                 stages.plan_revival(db, claim.trailer_id)
             log.info("Failed for now: %s", error)
             return Outcome.PASSING
-        case (
-            ClaimLostError()
-            | ModelUnavailableError()
-            | OutageError()
-            | SystemExit()
-            | TooEarlyError()
-        ):
+        case _FalterError():
+            if not stages.lapse(db, claim, str(error)):
+                stages.plan_revival(db, claim.trailer_id)
+            log.warning("Handed back: %s", error)
+            return Outcome.LAPSED
+        case TooEarlyError():
+            stages.hand_back(db, claim, host=str(error))  # so that admission knows whom it awaits
+            return Outcome.HANDED_BACK
+        case ClaimLostError() | ModelUnavailableError() | OutageError() | SystemExit():
             stages.hand_back(db, claim)
             log.warning("Handed back: %r", error)
             return Outcome.HANDED_BACK

@@ -13,7 +13,6 @@ from schemas.pipeline import Queue, Stage, Step
 from schemas.settings import settings
 from storage import admission, trainings, watches
 from storage.database import transaction
-from tasks import broker
 from tasks.app import app
 from tasks.pipeline import PIPELINE, PUBLISH, TRAIN, WATCH
 
@@ -54,7 +53,6 @@ def admit() -> None:
 
 
 def resend_lost() -> None:
-    broker.ping()
     with app.connection_for_write() as connection:
         connection.ensure_connection(max_retries=0)
         declare = connection.default_channel.queue_declare

@@ -1,75 +1,39 @@
 """Handing trailers in, for a person, a playlist or a watch."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from itertools import groupby, islice
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from socket import gethostname
 
 from sqlalchemy import Connection
 
-from schemas.errors import BadInputError
+from schemas.errors import BadInputError, PassingError
 from schemas.pipeline import Folder
 from schemas.records import Entry, Refusal
 from storage import bucket, identities, intake, trailers
 from storage.database import transaction
-from storage.intake import Outcome
+from storage.intake import Identified, Outcome
 from storage.trailers import Terms
 from tasks import dispatch
 from tasks.pipeline import PIPELINE
 from workers.ingest.folders import stamp
+from workers.ingest.inputs import media_in
 from workers.video.limits import check_size
 
 # Work starts after each batch, and a file takes far longer to hand in than a link.
-_BATCH_OF_FILES, _BATCH_OF_LINKS = 32, 5000
+_BATCH, _FILES_A_BATCH = 5000, 32
 _FILES_AT_ONCE = 4
-
-
-def add(items: Iterable[Entry | Refusal], terms: Terms) -> Iterator[Outcome]:
-    """An outcome for each item, in order."""
-    for kind, alike in groupby(items, key=lambda item: type(getattr(item, "location", None))):
-        while batch := list(islice(alike, _BATCH_OF_LINKS if kind is str else _BATCH_OF_FILES)):
-            yield from (item for item in batch if isinstance(item, Refusal))
-            if entries := [item for item in batch if isinstance(item, Entry)]:
-                yield from (_add_links if kind is str else _add_files)(entries, terms)
-                dispatch.admit()
-
-
-def enter_links(db: Connection, entries: Sequence[Entry], terms: Terms) -> list[Outcome]:
-    identified = [(identities.of_link(str(entry.location)), entry) for entry in entries]
-    return intake.enter(db, identified, terms, PIPELINE, {})
-
-
-def _add_links(entries: Sequence[Entry], terms: Terms) -> list[Outcome]:
-    with transaction() as db:
-        return enter_links(db, entries, terms)
-
-
-def _add_files(entries: Sequence[Entry], terms: Terms) -> list[Outcome]:
-    files = [_File(entry) for entry in entries]
-    with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
-        list(pool.map(_File.identify, files))
-        distinct = {file.digest: file for file in files if not file.refusal}
-        with transaction() as db:
-            known = intake.taken(db, distinct, terms)
-            unknown = [digest for digest in distinct if digest not in known]
-            folders = dict(zip(unknown, trailers.reserve(db, len(unknown)), strict=True))
-        list(pool.map(lambda digest: distinct[digest].upload(folders[digest]), unknown))
-    refusals = [file.refusal or distinct[file.digest].refusal for file in files]
-    whole = [(f.digest, f.entry) for f, refusal in zip(files, refusals, strict=True) if not refusal]
-    with transaction() as db:
-        outcomes = iter(intake.enter(db, whole, terms, PIPELINE, folders))
-    return [refusal or next(outcomes) for refusal in refusals]
 
 
 class _File:
     """It is read twice, and must be the same both times."""
 
-    def __init__(self, entry: Entry) -> None:
-        self.entry = entry
+    def __init__(self, path: Path) -> None:
         self.digest = ""
         self.refusal: Refusal | None = None
-        self._path = Path(entry.location)
+        self._path = path
 
     def identify(self) -> None:
         with self._reading():
@@ -92,3 +56,69 @@ class _File:
         except OSError as error:
             reason = f"The file cannot be read: {error.strerror or error}."
             self.refusal = Refusal(source=str(self._path), reason=reason)
+
+
+def add(items: Iterable[Entry | Refusal], terms: Terms) -> Iterator[Outcome]:
+    """An outcome for each item, in order."""
+    for batch in _batches(items):
+        outcomes = iter(_add([item for item in batch if isinstance(item, Entry)], terms))
+        dispatch.admit()
+        yield from (next(outcomes) if isinstance(item, Entry) else item for item in batch)
+
+
+def enter_links(db: Connection, entries: Sequence[Entry], terms: Terms) -> list[Outcome]:
+    return intake.enter(db, [_identified(entry, {}) for entry in entries], terms, PIPELINE, {})
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """Its videos and images, each by a digest that changes when the file is written to."""
+    if not os.access(folder, os.R_OK | os.X_OK):
+        raise PassingError(f"{folder} cannot be read on {gethostname()}. Check that it is mounted.")
+    found = {}
+    for file in media_in(folder):
+        with suppress(FileNotFoundError):
+            size, modified, _ = stamp(file)
+            found[identities.of_name(f"{file}\0{size}\0{modified}")] = file
+    return found
+
+
+def _batches(items: Iterable[Entry | Refusal]) -> Iterator[list[Entry | Refusal]]:
+    batch, files = [], 0
+    for item in items:
+        batch.append(item)
+        files += isinstance(item, Entry) and isinstance(item.location, Path)
+        if len(batch) == _BATCH or files == _FILES_A_BATCH:
+            yield batch
+            batch, files = [], 0
+    if batch:
+        yield batch
+
+
+def _add(entries: Sequence[Entry], terms: Terms) -> list[Outcome]:
+    files: dict[str | Path, _File]
+    files = {e.location: _File(e.location) for e in entries if isinstance(e.location, Path)}
+    uploads = _upload_unknown(files.values(), terms) if files else {}
+    refusals = {path: file.refusal for path, file in files.items() if file.refusal}
+    sound = [_identified(entry, files) for entry in entries if entry.location not in refusals]
+    with transaction() as db:
+        outcomes = iter(intake.enter(db, sound, terms, PIPELINE, uploads))
+    return [refusals.get(entry.location) or next(outcomes) for entry in entries]
+
+
+def _identified(entry: Entry, files: Mapping[str | Path, _File]) -> Identified:
+    place = entry.location
+    return files[place].digest if isinstance(place, Path) else identities.of_link(place), entry
+
+
+def _upload_unknown(files: Collection[_File], terms: Terms) -> dict[str, Folder]:
+    with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
+        list(pool.map(_File.identify, files))
+        distinct = {file.digest: file for file in files if not file.refusal}
+        with transaction() as db:
+            known = intake.taken(db, distinct, terms)
+            unknown = [digest for digest in distinct if digest not in known]
+            folders = dict(zip(unknown, trailers.reserve(db, len(unknown)), strict=True))
+        list(pool.map(lambda digest: distinct[digest].upload(folders[digest]), unknown))
+    for file in files:
+        file.refusal = file.refusal or distinct[file.digest].refusal
+    return folders

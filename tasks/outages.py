@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from schemas.errors import OutageError
 from storage import bucket
+from storage.database import transaction
 from tasks import presence, scratch
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,23 @@ def outlast(action: Callable[[], Result], outage: type[OutageError] = OutageErro
             return result
 
 
+def is_plain(error: OutageError) -> bool:
+    """Whether it would stop any work, and not only this."""
+    try:
+        _probe(error)
+    except OutageError:
+        return True
+    return False
+
+
 def wait_until_over(error: OutageError) -> None:
-    is_disk = isinstance(error, scratch.ScratchFullError)
-    outlast(scratch.check_room if is_disk else bucket.check_writable)
+    outlast(lambda: _probe(error))
+
+
+def _probe(error: OutageError) -> None:
+    if isinstance(error, scratch.ScratchFullError):
+        scratch.check_room()
+    else:
+        with transaction():
+            pass
+        bucket.check_writable()

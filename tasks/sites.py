@@ -18,12 +18,13 @@ class TooEarlyError(Exception):
 
 
 @contextmanager
-def visit(link: str, allow_hosts: Sequence[str], *, cut_in: bool = False) -> Iterator[Access]:
+def visit(link: str, allow_hosts: Sequence[str], *, to_list: bool = False) -> Iterator[Access]:
     """Take a turn at the link's host. If it asks to be left alone, every worker does so."""
     config, host = settings(), site_of(link)
     gap = timedelta(hours=1) / config.rate_of(host)
+    for_listing = f"{host} listings"  # turns of their own, so that neither kind starves the other
     with transaction() as db:
-        if not hosts.take_turn(db, host, gap, cut_in=cut_in):
+        if not hosts.take_turn(db, for_listing if to_list else host, gap):
             raise TooEarlyError(host)
     dispatch.admit()  # the host may have another turn
     try:
@@ -32,5 +33,6 @@ def visit(link: str, allow_hosts: Sequence[str], *, cut_in: bool = False) -> Ite
     except PassingError as error:
         if error.retry_after:
             with transaction() as db:
-                hosts.pause(db, host, error.retry_after)
+                for name in (host, for_listing):
+                    hosts.pause(db, name, gap, error.retry_after)
         raise

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs as it runs, so that all start quickly."""
 
+import atexit
+import gc
 import json
 import sys
 
@@ -7,6 +9,8 @@ import typer
 
 from matinee.cli import care, catalogue, intake, learning, stack, watch
 from schemas.errors import MatineeError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = typer.Typer(
     help="Matinee analyses movie trailers, and says what is in them and which are alike.",
@@ -20,6 +24,10 @@ app.add_typer(watch.app, name="watch", rich_help_panel="Adding")
 
 
 def main() -> None:
+    # Looking for cycles among imports and records takes a quarter of a command's time.
+    if sys.argv[1:2] != ["worker"]:  # whose garbage may hold frames
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     try:
         app(prog_name="matinee")
     except MatineeError as error:

@@ -56,6 +56,11 @@ def backup(
         made = backups.back_up(file)
     said = terminal.text(f"Saved {made.trailers:,} trailers in {made.file}")
     terminal.present(made, lambda _: said, as_json=as_json)
+    if made.missing:
+        terminal.complain(
+            f"{made.missing:,} folders were gone from the bucket. Keep older backups."
+        )
+        raise typer.Exit(1)
 
 
 @app.command(rich_help_panel=_PANEL)

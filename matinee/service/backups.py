@@ -2,10 +2,11 @@
 
 import gzip
 import io
+import re
 import tarfile
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,12 +17,14 @@ from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection
 
 from schemas.errors import BadInputError, MatineeError
-from storage import bucket, catalogue, dump, migrations, models, stages, trainings
+from storage import bucket, catalogue, dump, migrations, stages, trainings
 from storage.database import transaction
 from storage.tables import metadata
 from workers.drafts import draft_of
 
 _MANIFEST, _TABLES, _OBJECTS = "manifest.json", "tables/", "objects/"
+_RESTORING = "restoring"
+_FOLDER = re.compile(r"(trailers/\d+|models)/\d+/")
 
 
 class Manifest(BaseModel):
@@ -38,20 +41,24 @@ class Backup(BaseModel):
     made_at: datetime
     trailers: int
     objects: int
+    missing: int = 0  # folders that the rows name and the bucket lacks
 
 
 def back_up(file: Path) -> Backup:
     """Work goes on meanwhile. The file shows the moment at which this began."""
     if file.is_dir():
         file /= f"matinee-{datetime.now():%Y-%m-%d-%H%M%S}.tar.gz"
-    migrations.migrate()
+    with transaction() as db:
+        migrations.check_current(db)
     with _using(file), draft_of(file) as draft, dump.nothing_deleted(), _packing(draft) as tar:
         with dump.snapshot() as db:
             manifest = _add_manifest(tar, db)
             _add_tables(tar, db, draft.parent)
-            is_named = _naming(db)
-        objects = _add_objects(tar, is_named)
-    return Backup(file=file, made_at=manifest.made_at, trailers=manifest.trailers, objects=objects)
+            folders = dump.folders_in_use(db)
+        objects, missing = _add_objects(tar, folders)
+        if folders and missing == len(folders):
+            raise MatineeError("The bucket holds nothing of this installation. Check MATINEE_S3_*.")
+    return Backup(file=file, **dict(manifest), objects=objects, missing=missing)
 
 
 def verify(file: Path) -> None:
@@ -67,6 +74,7 @@ def restore(file: Path) -> Backup:
     with _using(file), _unpacked(file) as members, transaction() as db:
         manifest = _manifest(members)
         dump.start_loading(db, manifest.revision)
+        _claim_bucket(manifest)
         for name, content, size in members:
             if name.startswith(_TABLES):
                 table = name.removeprefix(_TABLES)
@@ -77,7 +85,8 @@ def restore(file: Path) -> Backup:
         dump.finish_loading(db, manifest.counters)
         stages.hand_back_all(db)
         trainings.hand_back_all(db)
-    return Backup(file=file, made_at=manifest.made_at, trailers=manifest.trailers, objects=objects)
+    bucket.delete([_RESTORING])
+    return Backup(file=file, **dict(manifest), objects=objects)
 
 
 @contextmanager
@@ -110,24 +119,26 @@ def _add_tables(tar: tarfile.TarFile, db: Connection, spool: Path) -> None:
             _add(tar, _TABLES + name, rows, size)
 
 
-def _naming(db: Connection) -> Callable[[str], bool]:
-    """Tells the objects that the rows name from those of later work."""
-    tokens = {str(token) for token in dump.tokens_in_use(db)}
-    shared = ("detectors/", *(model.folder for model in models.every(db) if model.folder))
-    return lambda key: (
-        key.split("/")[2] in tokens if key.startswith("trailers/") else key.startswith(shared)
-    )
-
-
-def _add_objects(tar: tarfile.TarFile, is_named: Callable[[str], bool]) -> int:
-    count = 0
+def _add_objects(tar: tarfile.TarFile, folders: set[str]) -> tuple[int, int]:
+    """None of the work that has been done since. Returns how many, and the folders not found."""
+    count, unseen = 0, set(folders)
     for key, size in bucket.sizes(""):
-        if is_named(key):
-            # One that was doomed before the backup began may go at any moment.
+        folder = _FOLDER.match(key)
+        if key.startswith("detectors/") or (folder and folder[0] in folders):
+            # A pack that was doomed before the backup began may go at any moment.
             with suppress(bucket.MissingObjectError), bucket.reading(key) as content:
                 _add(tar, _OBJECTS + key, content, size)
                 count += 1
-    return count
+                unseen.discard(folder[0] if folder else "")
+    return count, len(unseen)
+
+
+def _claim_bucket(manifest: Manifest) -> None:
+    """Only this very restore, if it was interrupted, may have written there."""
+    mark = manifest.made_at.isoformat().encode()
+    if not (bucket.keys(_RESTORING) and bucket.get(_RESTORING) == mark):
+        bucket.check_unused()
+    bucket.put(_RESTORING, mark)
 
 
 def _add(tar: tarfile.TarFile, name: str, content: IO[bytes], size: int) -> None:

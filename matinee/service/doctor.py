@@ -50,12 +50,8 @@ def _diagnose(name: str, check: Callable[[], str]) -> Diagnosis:
 
 def _postgres() -> str:
     with transaction() as db:
-        found, release = migrations.revision(db), db.dialect.server_version_info
-    migrations.check_known(found)
-    if found is None:
-        raise NotSetUpError
-    if found != migrations.revisions()[0]:
-        raise MatineeError("The tables are an older Matinee's. Restart it to upgrade them.")
+        migrations.check_current(db)
+        release = db.dialect.server_version_info
     return f"Version {'.'.join(map(str, release or ()))}, with its tables up to date."
 
 

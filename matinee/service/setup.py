@@ -37,6 +37,7 @@ def install(announce: Announce) -> None:
     with transaction() as db:
         detector = installation.detector(db)
     if detector is None:
+        bucket.check_unused()
         chosen = choose_detector(settings().detector, announce)
         with transaction() as db:
             installation.record_detector(db, chosen, replace=False)

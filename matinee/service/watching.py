@@ -12,7 +12,7 @@ from schemas.settings import settings
 from schemas.watches import Watch
 from storage import watches
 from storage.database import transaction
-from tasks import dispatch
+from tasks import dispatch, intake
 from workers.ingest.locations import locate
 
 FOLDER_SECONDS, LINK_SECONDS = 20, 900  # between checks, by default
@@ -26,6 +26,10 @@ def add(source: str, wanted: Wanted, every: int | None = None, *, only_new: bool
     every = every or (FOLDER_SECONDS if is_folder else LINK_SECONDS)
     with transaction() as db:
         saved = watches.save(db, location, wanted, every, settings().allow_hosts, only_new=only_new)
+        if is_folder and only_new and (check := watches.claim(db, saved)):
+            # Now, so that a file that is dropped in a moment later is new.
+            watches.sight(db, check, intake.files_in(Path(location)))
+            watches.succeed(db, check, [], again_in=0)
         [watch] = watches.listed(db, [saved])
     dispatch.send_watches()
     return watch

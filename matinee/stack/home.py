@@ -8,7 +8,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from schemas.settings import identity_of
+from schemas.settings import identity_of, is_same_home
 from workers.drafts import draft_of
 
 LOOPBACK = "127.0.0.1"
@@ -44,7 +44,7 @@ class Endpoints(BaseModel):
     def load(cls, home: Path) -> Self | None:
         """None until the first start. A copy of a home has not had one."""
         saved = cls._saved(home)
-        return saved if saved and saved.home == identity_of(home) else None
+        return saved if saved and is_same_home(saved.home, home) else None
 
     @classmethod
     def allocate(cls, home: Path) -> Self:

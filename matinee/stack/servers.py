@@ -37,6 +37,9 @@ def postgres(programs: Path, home: Path, endpoint: Endpoint) -> Server:
         "listen_addresses": endpoint.host,
         "port": endpoint.port,
         "unix_socket_directories": "",
+        # Statements and failing rows hold links, and links may hold passwords.
+        "log_min_error_statement": "panic",
+        "log_error_verbosity": "terse",
     }
     command = [f"{programs}/postgres", f"-D{data}", *(f"--{k}={v}" for k, v in options.items())]
     return Server(
@@ -53,6 +56,7 @@ def redis(programs: Path, home: Path, endpoint: Endpoint) -> Server:
         f"requirepass {endpoint.password}",
         'save ""',
         "maxmemory-policy noeviction",
+        "set-proc-title no",  # it would overwrite the environment, by which strays are found
     ]
     write_private(home / "redis.conf", "\n".join(lines))
     return Server(

@@ -19,7 +19,6 @@ import psutil
 
 from matinee.stack.home import USER, Endpoint, Endpoints, write_private
 from schemas.health import Process
-from schemas.settings import identity_of
 
 _STOP_SECONDS = 10
 _MARK = "STARTED_FOR_HOME"  # in the environment of each process
@@ -102,7 +101,7 @@ class Supervisor:
         return self._home / "logs" / f"{name}.log"
 
     def _mark(self) -> str:
-        return f"{self._home.stat().st_dev}-{identity_of(self._home)}"
+        return f"{self._home.stat().st_dev}-{self._home.stat().st_ino}"
 
     def _rpc(self) -> Any:
         if (endpoints := Endpoints.load(self._home)) is None:

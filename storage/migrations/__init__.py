@@ -8,7 +8,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
-from schemas.errors import MatineeError
+from schemas.errors import MatineeError, NotSetUpError
 from storage.database import Lock, lock, transaction
 
 
@@ -37,6 +37,14 @@ def revisions() -> list[str]:
 def check_known(found: str | None) -> None:
     if found not in (None, *revisions()):
         raise MatineeError("This data was written by a newer Matinee. Upgrade this one.")
+
+
+def check_current(db: Connection) -> None:
+    check_known(found := revision(db))
+    if found is None:
+        raise NotSetUpError
+    if found != revisions()[0]:
+        raise MatineeError("The tables are an older Matinee's. Restart it, which upgrades them.")
 
 
 def _config() -> Config:

@@ -1,10 +1,13 @@
+from dataclasses import replace
 from pathlib import Path
 
 from sqlalchemy import Connection
 
 from schemas.errors import BadInputError, PassingError
 from schemas.listings import Listed, Listing, Wanted
+from schemas.pipeline import Priority
 from schemas.records import Entry, Refusal
+from schemas.settings import settings
 from storage import bucket, identities, trailers
 from storage.database import Lock, lock, transaction
 from storage.trailers import Terms
@@ -32,7 +35,7 @@ def fetch(attempt: Attempt) -> None:
     with transaction() as db:
         lock(db, Lock.IDENTITIES)
         attempt.finish(db)
-        _replace(db, attempt.trailer_id, got if isinstance(got, Listing) else None)
+        _give_way(db, attempt.trailer_id, got if isinstance(got, Listing) else None, terms)
     attempt.is_last = True
     return None
 
@@ -55,12 +58,12 @@ def _keep(attempt: Attempt, got: Download) -> None:
         attempt.is_last = not trailers.identify(db, attempt.trailer_id, digests, got.title)
 
 
-def _replace(db: Connection, trailer_id: int, playlist: Listing | None) -> None:
+def _give_way(db: Connection, trailer_id: int, playlist: Listing | None, before: Terms) -> None:
     """A playlist makes way for its videos, and a video that a filter rules out, for nothing."""
     entry, terms = trailers.order_of(db, trailer_id)
     if playlist is None:
-        if terms.wanted is None:
-            raise PassingError("It was asked for while a watch's filter was ruling it out.")
+        if terms.wanted != before.wanted:
+            raise PassingError("It was asked for again while a watch's filter was ruling it out.")
         return trailers.replace(db, trailer_id, [])
     if terms.wanted is not None:  # or playlists that name each other would never end
         raise BadInputError("The link leads to several videos. To take them all, add it yourself.")
@@ -70,8 +73,8 @@ def _replace(db: Connection, trailer_id: int, playlist: Listing | None) -> None:
             "want, or follow it with `matinee watch add`."
         )
     videos = [Entry(location=v.link, title=v.title, film=entry.film) for v in playlist.videos]
-    inherited = Terms(allow_hosts=terms.allow_hosts, force=terms.force, wanted=Wanted())
-    outcomes = intake.enter_links(db, videos, inherited)
+    priority = terms.priority if len(videos) <= settings().in_flight else Priority.BATCH
+    outcomes = intake.enter_links(db, videos, replace(terms, priority=priority, wanted=Wanted()))
     if not (others := [each for each in outcomes if isinstance(each, int) and each != trailer_id]):
         reasons = (each.reason for each in outcomes if isinstance(each, Refusal))
         raise BadInputError(next(reasons, "The link leads to an empty playlist."))

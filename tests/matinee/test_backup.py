@@ -1,13 +1,16 @@
 import gzip
 import io
 import shutil
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+from sqlalchemy import text
 
 from benchmarks.installation import Installation
-from matinee.service import backups, browsing, removing
+from matinee.service import backups, browsing, removing, setup
+from schemas.errors import MatineeError
 from schemas.records import Entry
 from storage import bucket, cleanup, dump, migrations
 from storage.database import transaction
@@ -85,6 +88,34 @@ def test_nothing_is_deleted_from_under_a_backup_and_a_takedown_ends_after_it(bac
     pass_time(60)
     cleanup.run_due()
     assert bucket.keys("trailers/") == []
+
+
+def test_a_bucket_that_another_installation_uses_is_never_written_to(backup):
+    with transaction() as db:
+        db.execute(text("TRUNCATE films, identities CASCADE"))
+    for attempt in (lambda: backups.restore(backup), lambda: setup.install(print)):
+        with pytest.raises(MatineeError, match="another bucket"):
+            attempt()
+
+
+def test_a_restore_that_was_interrupted_can_be_repeated(backup, monkeypatch):
+    with transaction() as db:
+        db.execute(text("TRUNCATE films, identities CASCADE"))
+    bucket.delete(keys := bucket.keys(""))
+    with monkeypatch.context() as patch:
+        patch.setattr(dump, "finish_loading", lambda *_: sys.exit())
+        with pytest.raises(SystemExit):
+            backups.restore(backup)
+    assert browsing.listing() == []
+    assert (backups.restore(backup).trailers, bucket.keys("")) == (len(browsing.listing()), keys)
+
+
+def test_the_wrong_bucket_does_not_replace_a_good_backup(backup):
+    good = backup.read_bytes()
+    bucket.delete(bucket.keys(""))
+    with pytest.raises(MatineeError, match="holds nothing"):
+        backups.back_up(backup)
+    assert backup.read_bytes() == good
 
 
 def test_the_rows_of_an_older_schema_are_upgraded_as_they_are_restored(empty_servers):

@@ -86,11 +86,10 @@ def test_a_host_that_must_wait_holds_up_no_other(new_trailer):
 
 def test_a_host_that_asks_for_a_pause_gets_it_from_everyone(new_trailer):
     gap = timedelta(seconds=1)
-    do(hosts.take_turn, "busy.example", gap)
-    do(hosts.pause, "busy.example", 100)
+    do(hosts.pause, "busy.example", gap, 100)
     waiting = new_trailer(host="busy.example")
     pass_time(90)
-    assert (admit(5), do(hosts.take_turn, "busy.example", gap, cut_in=True)) == ({}, False)
+    assert (admit(5), do(hosts.take_turn, "busy.example", gap)) == ({}, False)
     pass_time(15)
     assert list(admit(5)) == [waiting]
 

@@ -92,6 +92,7 @@ def test_a_worker_that_falls_silent_uses_no_attempt_but_not_for_ever(new_trailer
         assert claim_fetch(trailer_id).attempt == 1
         pass_time(60)
         do(stages.expire_leases)
+        pass_time(60)
     assert "stopped its worker 10 times" in record(trailer_id).error
 
 

@@ -1,23 +1,30 @@
 """Folders are checked in this process, with the clock moved on. Feeds, by the real stack."""
 
 import os
+import time
+from multiprocessing import get_context
+from types import SimpleNamespace
 
 import pytest
 
 from matinee.service import browsing, removing, watching
 from schemas.errors import BadInputError
 from schemas.listings import Wanted
+from schemas.records import Entry
+from storage import trailers
+from storage.trailers import Terms
+from tasks import intake
 from tasks import watch as task
 from tests.media import panning, write_video
 from tests.stack import eventually, settled
-from tests.storage.driving import pass_time
+from tests.storage.driving import do, pass_time
 from tests.web import feed
 from workers.ingest import folders
 
 
 @pytest.fixture
 def drop(empty_servers, tmp_path, monkeypatch):
-    monkeypatch.setattr(folders, "has_just_changed", lambda *_: False)  # that clock cannot be moved
+    monkeypatch.setattr(folders, "time", SimpleNamespace(time=lambda: time.time() + 60))
     (tmp_path / "drop").mkdir()
     return tmp_path / "drop"
 
@@ -67,9 +74,43 @@ def test_a_file_that_never_becomes_whole_is_added_in_the_end_to_fail_in_view(dro
 
 def test_a_file_that_is_open_for_writing_is_left_even_if_it_plays(drop, new_video):
     watch = watching.add(str(drop), Wanted())
-    with new_video("drop/a.ts").open("ab"):
+    with new_video("drop/a.mp4").open("ab"):
         assert look(watch) == []
     assert look(watch) == ["a"]
+
+
+def test_a_format_that_cannot_say_whether_it_is_whole_has_to_rest_longer(drop, new_video):
+    watch = watching.add(str(drop), Wanted())
+    new_video("drop/a.ts")
+    assert (look(watch), look(watch, 1)) == ([], ["a"])
+
+
+def test_a_file_that_kills_the_check_holds_up_no_other_for_ever(drop, new_video, monkeypatch):
+    def probe(file):
+        return os._exit(1) if file.stem == "a" else 1
+
+    monkeypatch.setattr(task, "probe", probe)
+    for name in "ab":
+        new_video(f"drop/{name}.mp4")
+    watch = watching.add(str(drop), Wanted())
+    look(watch, 1)
+    for _ in range(3):
+        (child := get_context("fork").Process(target=look, args=[watch, 1])).start()
+        child.join()
+        assert child.exitcode == 1
+    assert look(watch, 1) == ["a", "b"]
+
+
+def test_one_sources_filters_do_not_rule_out_what_another_asks_for(empty_servers):
+    entries, short = (
+        [Entry(location="https://films.example/a")],
+        Terms(wanted=Wanted(max_duration=9)),
+    )
+    filters = []
+    for terms in (short, short, Terms(wanted=Wanted(title=["a"])), Terms(), short):
+        [trailer_id] = do(intake.enter_links, entries, terms)
+        filters.append(do(trailers.order_of, trailer_id)[1].wanted)
+    assert filters == [short.wanted, short.wanted, Wanted(), None, None]
 
 
 def test_filters_on_title_duration_and_date(drop, new_video):
@@ -86,7 +127,6 @@ def test_filters_on_title_duration_and_date(drop, new_video):
 def test_what_is_there_already_can_be_skipped(drop, new_video):
     old = new_video("drop/old.mp4")
     watch = watching.add(str(drop), Wanted(), only_new=True)
-    look(watch)
     old.chmod(0o600)
     new_video("drop/new.mp4")
     assert look(watch) == ["new"]
@@ -99,7 +139,7 @@ def test_a_folder_that_goes_away_is_reported_and_keeps_its_last_success(drop):
     drop.rmdir()
     look(watch)
     [after] = watching.listing()
-    assert "cannot read" in after.error
+    assert "cannot be read" in after.error
     assert after.last_success == before.last_success is not None
 
 

@@ -8,6 +8,10 @@ from typing import NamedTuple
 
 import psutil
 
+SETTLE_SECONDS = 5  # for which a file must stay the same
+# Half of such a file can look whole, so a pause in its copying must not be taken for the end.
+_OPEN_ENDED, _OPEN_ENDED_SECONDS = (".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2ts"), 120
+
 
 class Stamp(NamedTuple):
     """It changes whenever the file does."""
@@ -22,8 +26,12 @@ def stamp(file: Path) -> Stamp:
     return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
-def has_just_changed(file: Path, seconds: float) -> bool:
-    return abs(time.time() - file.stat().st_ctime) < seconds  # a file server's clock may be ahead
+def is_at_rest(file: Path, unchanged_for: float) -> bool:
+    if file.suffix.lower() in _OPEN_ENDED and unchanged_for < _OPEN_ENDED_SECONDS:
+        return False
+    return (
+        abs(time.time() - file.stat().st_ctime) >= SETTLE_SECONDS
+    )  # a server's clock may be ahead
 
 
 def open_for_writing(files: Iterable[Path]) -> set[Path]:

@@ -54,6 +54,7 @@ def upgrade() -> None:
             watch_id integer REFERENCES watches ON DELETE CASCADE,
             digest text,
             first_seen_at timestamptz NOT NULL DEFAULT now(),
+            opened smallint NOT NULL DEFAULT 0,
             is_handled boolean NOT NULL DEFAULT false,
             PRIMARY KEY (watch_id, digest)
         );
