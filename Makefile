@@ -9,8 +9,9 @@ install: $(INSTALLED)
 demo: install
 	$(BIN)/matinee demo
 
+# Many tests wait for a lease or a worker, so more run at once than there may be cores.
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .
@@ -27,4 +28,5 @@ $(INSTALLED): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --no-deps --requirement requirements.txt
 	$(BIN)/python -m pip install --no-deps --quiet --editable .
+	$(BIN)/python -m compileall -q matinee schemas storage tasks workers
 	touch $@
