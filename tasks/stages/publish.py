@@ -4,6 +4,7 @@ from storage import analyses, models, pointer, stages
 from storage.database import transaction
 from tasks import analysers, encoding, features
 from tasks.attempt import Attempt, stage_task
+from tasks.indexes import footage, moments
 from tasks.pipeline import ANALYSERS, DECODE, PUBLISH
 from workers import arrays
 from workers.analysis.summary import summarise
@@ -27,5 +28,7 @@ def publish(attempt: Attempt) -> None:
         served = pointer.hold(db).served
         attempt.finish(db)
         analyses.save(db, trailer_id, own.edition_id, analysis, outputs, **stored)
+        for index in (footage, moments):
+            index.update(db, trailer_id, analysis, loaded)
         for model in {own, served}:
             encoding.encode(db, model, [trailer_id])

@@ -1,0 +1,8 @@
+"""Access tokens, and what the library shows of each trailer."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass

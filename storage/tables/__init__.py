@@ -1,0 +1,55 @@
+"""The schema. Migrations build it, and a test fails when the two drift apart."""
+
+from storage.tables import feeding, footage, looks, search, web
+from storage.tables.common import metadata
+from storage.tables.learning import (
+    analyses,
+    editions,
+    installation,
+    marks,
+    models,
+    trainings,
+    vectors,
+    viewings,
+)
+from storage.tables.pipeline import (
+    cleanups,
+    films,
+    hosts,
+    identities,
+    sightings,
+    stages,
+    successors,
+    tokens,
+    trailer_ids,
+    trailers,
+    watches,
+)
+
+__all__ = [
+    "analyses",
+    "cleanups",
+    "editions",
+    "feeding",
+    "films",
+    "footage",
+    "hosts",
+    "identities",
+    "installation",
+    "looks",
+    "marks",
+    "metadata",
+    "models",
+    "search",
+    "sightings",
+    "stages",
+    "successors",
+    "tokens",
+    "trailer_ids",
+    "trailers",
+    "trainings",
+    "vectors",
+    "viewings",
+    "watches",
+    "web",
+]

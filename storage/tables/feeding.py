@@ -1,0 +1,1 @@
+"""Tags, availability and webhooks."""

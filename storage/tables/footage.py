@@ -1,0 +1,1 @@
+"""Fingerprints, by which shared footage is found."""

@@ -1,0 +1,1 @@
+"""Playable copies, maps and surveys."""

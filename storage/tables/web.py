@@ -1,0 +1,1 @@
+"""Access tokens, and what the library shows of each trailer."""

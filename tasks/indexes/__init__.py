@@ -1,0 +1,1 @@
+"""What `publish` keeps up to date, so that questions about all trailers are quick."""
