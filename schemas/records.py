@@ -1,13 +1,16 @@
 """The records that go into Matinee and come out of it. Their fields are the public JSON."""
 
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, field_validator
 
+from schemas.errors import BadInputError
 from schemas.findings import Analysis, Figure, Genre, Kind
 from schemas.pipeline import StageState, State
+
+YEARS = range(1870, 2201)
 
 
 def storable(text: str) -> str:
@@ -25,6 +28,47 @@ class Film(BaseModel):
     year: int | None = None
     genres: list[Text] | None = None
     synopsis: Text | None = None
+    tags: list[Text] | None = None
+    available_from: date | None = None  # both days count, and they are UTC's
+    available_until: date | None = None
+
+    def check_dates(self) -> None:
+        first, last = self.available_from, self.available_until
+        if first and last and first > last:
+            raise BadInputError(f"The film cannot be available from {first} but only until {last}.")
+
+
+_Names = Annotated[list[Annotated[str, Field(max_length=100)]], Field(max_length=100)]
+
+
+class Correction(BaseModel, extra="forbid"):
+    """A field that is left out stays as it is. Null, or anything empty, clears it."""
+
+    title: Annotated[str, Field(max_length=500)] | None = None
+    year: Annotated[int, Field(ge=YEARS[0], le=YEARS[-1])] | None = None
+    synopsis: Annotated[str, Field(max_length=20_000)] | None = None
+    genres: _Names | None = None
+    tags: _Names | None = None
+    available_from: date | None = None
+    available_until: date | None = None
+
+    @field_validator("title")
+    @classmethod
+    def _filled(cls, title: str | None) -> str:
+        if not (title := storable(title or "").strip()):
+            raise ValueError("a title cannot be empty")
+        return title
+
+    @field_validator("synopsis")
+    @classmethod
+    def _trimmed(cls, synopsis: str | None) -> str | None:
+        return storable(synopsis or "").strip() or None
+
+    @field_validator("genres", "tags")
+    @classmethod
+    def _distinct(cls, names: list[str] | None) -> list[str] | None:
+        trimmed = (storable(name).strip() for name in names or [])
+        return list(dict.fromkeys(filter(None, trimmed))) or None
 
 
 class Entry(BaseModel):
@@ -54,6 +98,9 @@ class Trailer(BaseModel):
     year: int | None = None
     genres: list[str] = Field(default_factory=list)
     synopsis: str | None = None
+    tags: list[str] = Field(default_factory=list)
+    available_from: date | None = None
+    available_until: date | None = None
     predicted_genres: list[Genre] = Field(default_factory=list)
 
 

@@ -123,6 +123,7 @@ def _records() -> Select[*tuple[Any, ...]]:
         *trailers.c["id", "source", "kind", "state", "error", "retry_at"],
         title,
         *films.c["external_id", "year", "genres", "synopsis"],
+        *films.c["tags", "available_from", "available_until"],
         func.coalesce(_learnt_genres(), _served(analyses.c.predicted_genres)).label(
             "predicted_genres"
         ),

@@ -1,15 +1,31 @@
 """Films: trailers that share the team's id form one, and any other trailer is one by itself."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from operator import attrgetter
+from typing import Any
+from unicodedata import normalize
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Date, cast, delete, func, select, true, update
 
 from schemas.errors import BadInputError
 from schemas.learning import least_held_out
-from schemas.records import Film
+from schemas.records import Correction, Film, storable
 from storage import marks
 from storage.database import among, bulk
 from storage.tables import films, trailers
+
+_today = cast(func.timezone("UTC", func.now()), Date)
+
+is_available = _today.between(
+    func.coalesce(films.c.available_from, date.min),
+    func.coalesce(films.c.available_until, date.max),
+)
+
+
+def has_tags(tags: Sequence[str]) -> ColumnElement[bool]:
+    """All of them, in any letter case."""
+    return films.c.tag_keys.contains(_keys(tags)) if tags else true()
 
 
 def save(db: Connection, described: Sequence[Film]) -> list[int]:
@@ -27,7 +43,7 @@ def save(db: Connection, described: Sequence[Film]) -> list[int]:
         next_id = func.nextval(func.pg_get_serial_sequence(films.name, "id"))
         ids = db.scalars(select(next_id).select_from(func.generate_series(1, len(new))))
         known.update(zip(new, ids, strict=True))
-        db.execute(bulk(films, [{"id": known[key], **vars(film)} for key, film in new.items()]))
+        db.execute(bulk(films, _rows({known[key]: film for key, film in new.items()})))
     for key, film in zip(keys, described, strict=True):
         if new.get(key) is not film and film.model_dump(exclude_none=True).keys() - {"external_id"}:
             _update(db, known[key], film)
@@ -57,6 +73,14 @@ def describe(db: Connection, trailer_id: int, film: Film) -> None:
         )
 
 
+def correct(db: Connection, trailer_id: int, correction: Correction) -> None:
+    film_id, current = of_trailer(db, trailer_id)
+    if said := correction.model_dump(exclude_unset=True, exclude={"title"}):
+        if said.keys() & {"available_from", "available_until"}:
+            current.model_copy(update=said).check_dates()
+        db.execute(update(films).where(films.c.id == film_id).values(_columns(said)))
+
+
 def delete_if_empty(db: Connection, film_ids: Iterable[int]) -> None:
     has_trailer = select(1).where(trailers.c.film_id == films.c.id).exists()
     db.execute(delete(films).where(among(films.c.id, film_ids), ~has_trailer))
@@ -71,4 +95,21 @@ def _pass_on(db: Connection, old_id: int, new_id: int) -> None:
 
 def _update(db: Connection, film_id: int, film: Film) -> None:
     if said := film.model_dump(exclude_none=True):
-        db.execute(update(films).where(films.c.id == film_id).values(said))
+        db.execute(update(films).where(films.c.id == film_id).values(_columns(said)))
+
+
+def _rows(new: Mapping[int, Film]) -> list[dict[str, Any]]:
+    """Only with the columns that some film fills, since a long list of links fills none."""
+    names = [name for name in Film.model_fields if any(map(attrgetter(name), new.values()))]
+    return [
+        _columns({"id": film_id} | {name: getattr(film, name) for name in names})
+        for film_id, film in new.items()
+    ]
+
+
+def _columns(said: dict[str, Any]) -> dict[str, Any]:
+    return said | {"tag_keys": said["tags"] and _keys(said["tags"])} if "tags" in said else said
+
+
+def _keys(tags: Iterable[str]) -> list[str]:
+    return [normalize("NFKC", storable(tag)).strip().casefold() for tag in tags]

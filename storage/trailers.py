@@ -12,7 +12,7 @@ from schemas.findings import Kind
 from schemas.links import without_secrets
 from schemas.listings import Wanted
 from schemas.pipeline import Folder, Priority
-from schemas.records import Entry, storable
+from schemas.records import Correction, Entry, storable
 from storage import cleanup, films, identities, plans
 from storage.database import among, bulk
 from storage.stages import LEASE
@@ -78,6 +78,12 @@ def amend(db: Connection, trailer_id: int, entry: Entry, terms: Terms) -> None:
         films.describe(db, trailer_id, entry.film)
     if entry.title and terms.wanted is None:
         _set(db, [trailer_id], title=entry.title)
+
+
+def correct(db: Connection, trailer_id: int, correction: Correction) -> None:
+    if correction.title:
+        _set(db, [trailer_id], title=correction.title)
+    films.correct(db, trailer_id, correction)
 
 
 def renew_order(db: Connection, trailer_id: int, link: str, terms: Terms) -> None:

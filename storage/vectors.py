@@ -8,6 +8,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from schemas.records import Match
 from storage.catalogue import title
+from storage.films import has_tags, is_available
 from storage.tables import films, installation, models, trailers, vectors
 
 
@@ -26,24 +27,31 @@ def save(db: Connection, version: int, encodings: Sequence[Encoding]) -> None:
     )
 
 
-def newest_served(db: Connection, trailer_ids: Sequence[int]) -> int | None:
-    """The newest of these trailers that the served model knows."""
+def newest_known(db: Connection, trailer_ids: Sequence[int], version: int | None) -> int | None:
+    """The newest of these trailers that has vectors in `version`, or else in the served one."""
     query = select(func.max(vectors.c.trailer_id)).where(
-        vectors.c.trailer_id.in_(trailer_ids), vectors.c.version == installation.c.served_version
+        vectors.c.trailer_id.in_(trailer_ids), _in_version(version)
     )
     found: int | None = db.scalar(query)
     return found
 
 
-def similar(db: Connection, trailer_id: int, count: int, *, any_kind: bool = False) -> list[Match]:
+def similar(
+    db: Connection,
+    trailer_id: int,
+    count: int,
+    *,
+    any_kind: bool = False,
+    tags: Sequence[str] = (),
+    version: int | None = None,
+) -> list[Match]:
     """The best trailer of each other film. One statement, so that a swap cannot mix versions."""
-    served = select(installation.c.served_version).scalar_subquery()
     asked = (
         # Taking a slice copies the vector out of its side table once, rather than for every row.
         select(func.subvector(vectors.c.query, 1, func.vector_dims(vectors.c.query)).label("query"))
         .add_columns(trailers.c.film_id, trailers.c.kind)
         .join_from(vectors, trailers)
-        .where(vectors.c.version == served, trailers.c.id == trailer_id)
+        .where(_in_version(version), trailers.c.id == trailer_id)
         .cte("asked")
         .prefix_with("MATERIALIZED")
     )
@@ -54,8 +62,9 @@ def similar(db: Connection, trailer_id: int, count: int, *, any_kind: bool = Fal
     scored = (
         select(trailers.c.id, vectors.c.version, score, rank.label("rank"))
         .join_from(vectors, trailers)
+        .join(films)
         .join(asked, trailers.c.film_id != asked.c.film_id)
-        .where(vectors.c.version == served)
+        .where(_in_version(version), _is_offered(tags))
         .where(true() if any_kind else trailers.c.kind == asked.c.kind)
         .subquery()
     )
@@ -80,6 +89,15 @@ def similar(db: Connection, trailer_id: int, count: int, *, any_kind: bool = Fal
         .order_by(best.c.score.desc(), best.c.id)
     )
     return [Match(**row) for row in rows.mappings()]
+
+
+def _in_version(version: int | None) -> ColumnElement[bool]:
+    served = select(installation.c.served_version).scalar_subquery()
+    return vectors.c.version == (served if version is None else version)
+
+
+def _is_offered(tags: Sequence[str]) -> ColumnElement[bool]:
+    return is_available & has_tags(tags)
 
 
 def _from_0_to_1(score: ColumnElement[float]) -> ColumnElement[float]:

@@ -61,9 +61,13 @@ def preview(records: Sequence[Trailer]) -> RenderableType:
 
 def matches(found: Sequence[Match]) -> RenderableType:
     if not found:
-        return "There is no other film of this kind to compare it with yet."
+        return "There is no other film of this kind that is available, and has any tags asked for."
     rows = [(each.id, each.external_id, each.title, f"{each.score:.2f}") for each in found]
     return table(["ID", "Film", "Title", "Score"], rows)
+
+
+def record(trailer: Trailer) -> RenderableType:
+    return Group(_heading(trailer), facts(_film(trailer)))
 
 
 def summary(trailer: TrailerDetails, alike: Sequence[Match] = ()) -> RenderableType:
@@ -79,10 +83,7 @@ def summary(trailer: TrailerDetails, alike: Sequence[Match] = ()) -> RenderableT
         "Problem": _problem(trailer) or next((s.error for s in trailer.stages if s.error), None),
         "Stages": None if trailer.state.is_final else stages,
         "Source": trailer.source,
-        "Film": trailer.external_id,
-        "Year": trailer.year,
-        "Genres": ", ".join(trailer.genres),
-        "Synopsis": trailer.synopsis,
+        **_film(trailer),
         "Picture": trailer.width and f"{trailer.width}x{trailer.height}, {length}",
         "Shots": pace,
         "Looks like": _scored(_likely(trailer.predicted_genres, 3)),
@@ -93,13 +94,29 @@ def summary(trailer: TrailerDetails, alike: Sequence[Match] = ()) -> RenderableT
         "Camera": _camera(trailer.motion),
         "Most alike": ", ".join(f"{each.title} ({each.score:.2f})" for each in alike),
     }
-    return Group(text(f"{trailer.id}  {trailer.title}", "bold"), facts(lines), "")
+    return Group(_heading(trailer), facts(lines), "")
 
 
 def details(trailer: TrailerDetails) -> RenderableType:
     rows = [(number, *_shot(shot)) for number, shot in enumerate(trailer.shots, 1)]
     headers = ["Shot", "Start", "End", "Opens with", "Action", "Objects", "Camera"]
     return Group(summary(trailer), *([table(headers, rows)] if rows else []))
+
+
+def _heading(trailer: Trailer) -> Text:
+    return text(f"{trailer.id}  {trailer.title}", "bold")
+
+
+def _film(trailer: Trailer) -> dict[str, object]:
+    bounds = {"from": trailer.available_from, "until": trailer.available_until}
+    return {
+        "Film": trailer.external_id,
+        "Year": trailer.year,
+        "Genres": ", ".join(trailer.genres),
+        "Tags": ", ".join(trailer.tags),
+        "Available": " ".join(f"{word} {day}" for word, day in bounds.items() if day),
+        "Synopsis": trailer.synopsis,
+    }
 
 
 def _shot(shot: Shot) -> tuple[object, ...]:

@@ -8,7 +8,7 @@ from schemas.errors import MatineeError
 from schemas.links import canonical
 from schemas.pipeline import State
 from schemas.records import Entry, Match, Refusal, Trailer, TrailerDetails, storable
-from storage import catalogue, vectors
+from storage import catalogue, models, vectors
 from storage.database import transaction
 from storage.trailers import source_of
 
@@ -55,15 +55,34 @@ def show(reference: str) -> TrailerDetails:
         return catalogue.details(db, catalogue.resolve(db, reference)[:1])[0]
 
 
-def similar(reference: str, count: int = 10, *, any_kind: bool = False) -> list[Match]:
+def similar(
+    reference: str,
+    count: int = 10,
+    *,
+    any_kind: bool = False,
+    tags: Sequence[str] = (),
+    version: int | None = None,
+) -> list[Match]:
+    """Films that are available today and have all of `tags`, by the served model or `version`."""
     with transaction() as db:
         named = catalogue.resolve(db, reference)
-        if trailer_id := vectors.newest_served(db, named):
-            return vectors.similar(db, trailer_id, min(count, _MOST_MATCHES), any_kind=any_kind)
+        if version is not None:
+            models.get(db, version)
+        if trailer_id := vectors.newest_known(db, named, version):
+            count = min(count, _MOST_MATCHES)
+            return vectors.similar(
+                db, trailer_id, count, any_kind=any_kind, tags=tags, version=version
+            )
         [newest] = catalogue.records(db, named[:1])
-    if newest.error:
-        raise MatineeError(f"Trailer {newest.id} could not be analysed. {newest.error}")
-    raise MatineeError(f"Trailer {newest.id} is still being analysed. Ask again when it is done.")
+    if version is not None and newest.state is State.DONE:
+        raise MatineeError(f"Trailer {newest.id} came after version {version} was last in use.")
+    raise unanalysed(newest)
+
+
+def unanalysed(trailer: Trailer) -> MatineeError:
+    if trailer.error:
+        return MatineeError(f"Trailer {trailer.id} could not be analysed. {trailer.error}")
+    return MatineeError(f"Trailer {trailer.id} is still being analysed. Ask again when it is done.")
 
 
 def everything() -> Iterator[TrailerDetails]:

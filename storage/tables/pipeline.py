@@ -5,6 +5,7 @@ from sqlalchemy import (
     Boolean,
     CheckConstraint,
     Column,
+    Date,
     ForeignKey,
     Index,
     Integer,
@@ -34,6 +35,10 @@ films = Table(
     Column("year", SmallInteger),
     Column("genres", ARRAY(Text)),
     Column("synopsis", Text),
+    Column("tags", ARRAY(Text)),
+    Column("tag_keys", ARRAY(Text)),  # without case, which not every server's locale can drop
+    Column("available_from", Date),
+    Column("available_until", Date),
     Column("split", Text),  # given by the first training that sees the film
     one_of("split", Split),
 )

@@ -19,6 +19,11 @@ _NAMES = {
     "release date": "releasedate released estreno fechadeestreno",
     "genres": "genres genre generos genero",
     "synopsis": "synopsis overview plot description summary sinopsis descripcion resumen",
+    "tags": "tags tag filmtags movietags etiquetas",
+    "available from": "availablefrom availabilitystart availablestart availablesince "
+    "availfrom licencestart licensestart windowstart validfrom disponibledesde",
+    "available until": "availableuntil availableto availabletill availablethrough availabilityend "
+    "availableend availuntil licenceend licenseend windowend validuntil validto disponiblehasta",
 }
 _TRAILER = re.compile(
     r"(trailer|teaser|video|youtube|yt|image|still)*"

@@ -23,14 +23,16 @@ def looks_like_location(text: str) -> bool:
     return is_link(text) or bool(_LINK_WITHOUT_SCHEME.match(text)) or is_media_name(text)
 
 
-def locate(text: str, folder: Path) -> str | Path:
-    """A web link, or the absolute path of a readable file."""
+def locate(text: str, folder: Path | None) -> str | Path:
+    """A web link, or the absolute path of a readable file. With no folder, no disk is looked at."""
     if _ORDINARY_LINK.fullmatch(text):  # taking each link apart would slow a long list by half
         return text
     if is_link(text):
         return _link(text)
     if _LINK_WITHOUT_SCHEME.match(text):
         return _link(f"https://{text}")
+    if folder is None:
+        return _link(text)
     # A list that was made on Windows has backslashes.
     for spelling in (text, text.replace("\\", "/")):
         file = os.path.abspath(folder / os.path.expanduser(spelling.replace("\0", "")))
