@@ -13,6 +13,7 @@ class Registration(NamedTuple):
 ANALYSERS = {
     "colour": Registration(Queue.CPU, "workers.analysis.colour:ColourAnalyser"),
     "motion": Registration(Queue.CPU, "workers.analysis.motion:MotionAnalyser"),
+    "fingerprints": Registration(Queue.CPU, "workers.analysis.fingerprints:FingerprintAnalyser"),
     "objects": Registration(Queue.DETECT, "workers.analysis.objects:ObjectAnalyser"),
     "actions": Registration(Queue.ACTION, "workers.analysis.actions:ActionAnalyser"),
 }
