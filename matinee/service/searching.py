@@ -1,0 +1,89 @@
+"""Finding moments by a phrase, a picture or a shot. An empty list means that nothing fits."""
+
+from functools import cache
+from pathlib import Path
+from threading import Lock
+
+from matinee.service import browsing
+from schemas.errors import BadInputError, MatineeError, NotFoundError
+from schemas.findings import Mark
+from schemas.moments import Moment
+from schemas.settings import settings
+from storage import catalogue, moments
+from storage.database import transaction
+from storage.moments import Query
+from tasks import analysers
+from tasks.indexes.moments import ANALYSER
+from workers.models import xclip_text
+from workers.models.conversion import converted
+from workers.search.queries import QueryReader, Sought, like
+from workers.search.shots import unpacked
+
+_first_use = Lock()
+
+
+def prepare() -> None:
+    """Get the text model onto this machine, without loading it here."""
+    converted(xclip_text.RECIPE, settings().cache)
+
+
+def by_text(text: str, count: int = 10) -> list[Moment]:
+    reader, version = _reader()
+    return _find(reader.text(text), version, count)
+
+
+def by_picture(file: Path, count: int = 10) -> list[Moment]:
+    reader, version = _reader()
+    return _find(reader.picture(file), version, count)
+
+
+def by_shot(reference: str, shot: int, count: int = 10) -> list[Moment]:
+    with transaction() as db:
+        trailer_id = catalogue.resolve(db, reference)[0]
+        stored = moments.shots_of(db, [trailer_id])[trailer_id]
+    if own := next((each for each in stored if each.shot == shot), None):
+        sought = like(unpacked([own.vector])[0], is_card=own.is_card)
+        return _find(sought, own.version, count, without=(trailer_id, shot))
+    _check_black(trailer_id, shot)
+    return []
+
+
+def _find(
+    sought: Sought | None, version: str, count: int, without: tuple[int, int] | None = None
+) -> list[Moment]:
+    if count < 0:
+        raise BadInputError(f"The number of results cannot be negative, and {count} is.")
+    if sought is None:
+        return []
+    vector, floor, perfect, wants_cards = sought
+    query = Query(vector.tolist(), version, floor, perfect, wants_cards, without)
+    with transaction() as db:
+        return moments.nearest(db, query, count)
+
+
+def _check_black(trailer_id: int, shot: int) -> None:
+    """Raise unless that is why the shot has no vector."""
+    shots = browsing.show(str(trailer_id)).shots
+    if not shots:
+        raise MatineeError(f"Trailer {trailer_id} has not been analysed, so it has no shots yet.")
+    if shot not in range(len(shots)):
+        raise NotFoundError(
+            f"Trailer {trailer_id} has no shot {shot}. Its shots are 0 to {len(shots) - 1}."
+        )
+    if shots[shot].mark != Mark.BLACK:
+        raise MatineeError(
+            f"Trailer {trailer_id} is not indexed for search. `matinee reanalyse` indexes it."
+        )
+
+
+def _reader() -> tuple[QueryReader, str]:
+    """With the version of the vectors that it gives."""
+    with _first_use:
+        return _kept_reader()
+
+
+@cache
+def _kept_reader() -> tuple[QueryReader, str]:
+    with transaction() as db:
+        analyser = analysers.recorded(db)[ANALYSER]
+    return QueryReader(analyser), analysers.feature_version(analyser)

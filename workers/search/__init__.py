@@ -1,0 +1,1 @@
+"""Finding shots, and saying what two trailers share."""
