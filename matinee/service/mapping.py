@@ -1,0 +1,61 @@
+"""The map of the catalogue."""
+
+from enum import StrEnum
+from typing import TypeVar
+
+from schemas.errors import BadInputError
+from schemas.maps import CLUSTER_COUNTS, CLUSTERINGS, MOST_GROUPS, Colouring, Map, Point, Projection
+from schemas.pipeline import State
+from storage import maps
+from storage.database import transaction
+from tasks import maps as drawing
+from workers.learning import legend
+
+Option = TypeVar("Option", bound=StrEnum)
+
+
+def chart(
+    projection: str = Projection.PCA, colouring: str = Colouring.GENRE, clusters: int = 8
+) -> Map:
+    """Ask again while it is preparing or stale: asking is also what brings back lost work."""
+    projection, colouring = _one_of(Projection, projection), _one_of(Colouring, colouring)
+    by_genre = colouring == Colouring.GENRE
+    if not by_genre and clusters not in CLUSTER_COUNTS:
+        raise BadInputError(f"A map has from 2 to {MOST_GROUPS} clusters, not {clusters}.")
+    clustering = 0 if by_genre else CLUSTERINGS.index((colouring, clusters))
+    with transaction() as db:
+        now, kept = maps.subject(db), maps.kept(db, projection)
+        if not now.total:
+            return Map(state="ready", version=now.version)
+        rows = maps.points(db, projection, clustering) if kept and kept.stamp else []
+        if is_stale := kept is None or kept.stamp != now.stamp:
+            is_urgent = not rows or (kept is not None and kept.version != now.version)
+            maps.request(db, projection, is_urgent=is_urgent)
+    if is_stale:
+        drawing.send(projection)
+    error = kept.error if kept and kept.state == State.FAILED else None
+    if not (kept and rows):
+        return Map(state="failed" if error else "preparing", error=error, total=now.total)
+    *_, labels, genres = zip(*rows, strict=True)
+    groups, indices = legend.by_genre(genres) if by_genre else legend.by_cluster(labels, genres)
+    points = [
+        Point(id=trailer_id, title=title, x=x, y=y, group=index)
+        for (trailer_id, title, x, y, _, _), index in zip(rows, indices, strict=True)
+    ]
+    return Map(
+        state="ready",
+        error=error,
+        version=kept.version,
+        total=now.total,
+        is_stale=is_stale,
+        groups=groups,
+        points=points,
+    )
+
+
+def _one_of(options: type[Option], given: str) -> Option:
+    try:
+        return options(given)
+    except ValueError:
+        name = options.__name__.lower()
+        raise BadInputError(f"'{given}' is not a {name}. Use {', '.join(options)}.") from None
