@@ -24,7 +24,7 @@ class Colouring(StrEnum):
 
 
 # A map is clustered in all these ways at once, so that a change of colours needs no wait.
-CLUSTERINGS = [
+CLUSTERINGS: list[tuple[Colouring, int]] = [
     (method, count) for method in Colouring if method != Colouring.GENRE for count in CLUSTER_COUNTS
 ]
 

@@ -51,7 +51,7 @@ def tallies() -> list[Tally]:
 
 
 def wilson(wins: int, trials: int) -> tuple[float, float]:
-    """The 95% interval of a share. Unlike the usual one, it holds for few trials and near 0 or 1."""
+    """The 95% interval of a share. It holds for few trials too, and near 0 or 1."""
     if not trials:
         return 0, 1
     middle = (wins + _Z**2 / 2) / (trials + _Z**2)

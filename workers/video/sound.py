@@ -14,6 +14,7 @@ from av.stream import Disposition
 
 from workers.arrays import Array
 from workers.video.clock import Clock
+from workers.video.limits import MAX_HOURS
 
 RATE, LAYOUT, FORMAT = 48_000, "stereo", "fltp"
 
@@ -47,6 +48,8 @@ def frames(
         early = 0
         if stamp is not None:
             start = round((clock.follow(stamp, samples.shape[1] / RATE) - origin) * RATE)
+            if start > MAX_HOURS * 3600 * RATE:  # a wild timestamp, and no end of silence
+                return
             if abs(start - written) > _MOST_DRIFT or not written:
                 early = max(written - start, 0)
                 while written < start:
