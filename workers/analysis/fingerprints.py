@@ -17,9 +17,9 @@ _WIDTH, _HEIGHT = 32, 16
 _OVERSAMPLING = 4
 _BAND_SHAPE = 2.4  # as wide as scope, so it lies within any usual letterbox
 _CORNER = 0.25  # of the width and of the height: room for a logo
-_TAPER = 0.15
-_WHITENING = 1.0
-_LEAST_CONTRAST = 1.0  # in 8-bit levels
+_TAPER = 0.15  # edges count less, since bars are never cropped alike
+_ACROSS = 0.6  # a picture is wider than high, so a wave across it is slower
+_LEAST_CONTRAST = 0.5  # in 8-bit levels
 _BLUR_SECONDS = 0.15  # two frame rates never show the same instants
 
 
@@ -74,11 +74,11 @@ def _basis() -> tuple[Array, Array]:
     inset = 0.5 - np.abs([x - 0.5, y - 0.5])
     window = np.clip(np.minimum(inset.min(axis=0), inset.max(axis=0) - _CORNER) / _TAPER, 0, 1)
     down, across = np.indices((_HEIGHT, _WIDTH)).reshape(2, -1)
-    frequency = np.hypot(down, across * 0.6)
+    frequency = np.hypot(down, across * _ACROSS)
     slowest = np.argsort(frequency, kind="stable")[1 : DIMENSIONS + 1]
     waves = np.cos(np.pi * np.outer(x, across[slowest])) * np.cos(
         np.pi * np.outer(y, down[slowest])
     )
     # Slow waves are the strongest in any picture, and would make all of them alike.
-    waves *= window[:, None] * frequency[slowest] ** _WHITENING
+    waves *= window[:, None] * frequency[slowest]
     return (window / window.sum()).astype(np.float32), waves.astype(np.float32)

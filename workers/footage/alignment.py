@@ -11,12 +11,15 @@ from workers.arrays import Array
 from workers.footage.fingerprint import Fingerprint
 
 # Distances are 1 - cosine.
-_TOLERANCE = 0.08
+_TOLERANCE = 0.1
 _MOTION_TOLERANCE = 0.5  # of the change from tick to tick, since two clocks are out of step
 _MOST_TOLERANCE = 0.3
 _NOISE = 0.002
+_REPEAT_MARGIN = 4  # how much better a repeat must fit where it is than a little later
 _LONGEST_GAP = 4  # ticks
 _SHORTEST_RUN = 6
+_SHORTEST_REPEAT = 8
+_REPEAT_LAG = 5
 _BLOCK = 2048  # ticks compared at once, which bounds memory
 
 
@@ -26,6 +29,10 @@ class Run(NamedTuple):
     offset: int  # to the other's ticks
 
     @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    @property
     def own(self) -> slice:
         return slice(self.start, self.end)
 
@@ -33,39 +40,48 @@ class Run(NamedTuple):
     def other(self) -> slice:
         return slice(self.start + self.offset, self.end + self.offset)
 
+    def where(self, flags: Array) -> list["Run"]:
+        """The unbroken parts whose ticks are flagged."""
+        edges = self.start + np.flatnonzero(np.diff(flags, prepend=False, append=False))
+        return [Run(start, end, self.offset) for start, end in edges.reshape(-1, 2).tolist()]
+
+
+Ranked = tuple[float, Run]  # the lower, the better
+
 
 def align(own: Fingerprint, other: Fingerprint) -> list[Run]:
-    """The best runs first take their ticks, so a second of a static shot matches only one."""
+    """The best runs take their ticks first, so a second of a static shot matches only a second."""
     pair = _Pair(own, other)
-    waiting = [(-score, run) for score, run in pair.runs()]
-    heapq.heapify(waiting)
+    ranked = sorted(pair.runs())
     own_free, other_free = np.ones(len(own), bool), np.ones(len(other), bool)
     taken = []
-    while waiting:
-        _, run = heapq.heappop(waiting)
-        free = own_free[run.own] & other_free[run.other]
-        if free.all():
-            taken.append(run)
-            own_free[run.own] = other_free[run.other] = False
-        elif np.count_nonzero(free) >= pair.shortest:
-            for score, part in pair.parts(run, free):
-                heapq.heappush(waiting, (-score, part))
+    # Then come repeats: footage that one trailer has once, and the other more often.
+    for is_repeat, shortest in (False, pair.shortest), (True, _SHORTEST_REPEAT):
+        waiting = ranked.copy()
+        while waiting:
+            _, run = heapq.heappop(waiting)
+            here, there = own_free[run.own], other_free[run.other]
+            free = here | there if is_repeat else here & there
+            count = np.count_nonzero(free)
+            if count < shortest or (is_repeat and not pair.is_distinct(run, free)):
+                continue
+            if count == run.length:
+                taken.append(run)
+                here[:] = there[:] = False
+            else:
+                for part in run.where(free):
+                    for each in pair.matches_within(part):
+                        heapq.heappush(waiting, each)
     return sorted(taken)
-
-
-def stretches(flags: Array) -> list[list[int]]:
-    """The start and the end of each unbroken stretch of True."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
-    return list(edges.reshape(-1, 2).tolist())
 
 
 class _Pair:
     def __init__(self, own: Fingerprint, other: Fingerprint) -> None:
         self._own, self._other = own.directions, other.directions
         self._own_tolerance, self._other_tolerance = _tolerance(own), _tolerance(other)
-        self.shortest = min(_SHORTEST_RUN, max(len(own), len(other)))  # stills have one tick
+        self.shortest = min(_SHORTEST_RUN, max(len(own), len(other)))  # a still has one tick
 
-    def runs(self) -> Iterator[tuple[float, Run]]:
+    def runs(self) -> Iterator[Ranked]:
         starts = (range(0, each.shape[1], _BLOCK) for each in (self._own, self._other))
         for top, left in product(*starts):
             rows, columns = slice(top, top + _BLOCK), slice(left, left + _BLOCK)
@@ -73,35 +89,46 @@ class _Pair:
             near = np.flatnonzero(cosines > 1 - self._own_tolerance[rows, None])
             row, column = np.divmod(near, cosines.shape[1])
             order = np.argsort((column - row).astype(np.int16), kind="stable")
-            ticks, others = top + row[order], left + column[order]
-            yield from self._chained(ticks, others, cosines.ravel()[near[order]])
+            distances = 1 - cosines.ravel()[near[order]]
+            yield from self._chained(top + row[order], left + column[order], distances)
 
-    def parts(self, run: Run, free: Array) -> Iterator[tuple[float, Run]]:
-        """What is left of a run where its ticks are `free`."""
-        cosines = np.vecdot(self._own[:, run.own], self._other[:, run.other]).max(axis=0)
-        for start, end in stretches(free):
-            ticks = run.start + np.arange(start, end)
-            yield from self._chained(ticks, ticks + run.offset, cosines[start:end])
+    def matches_within(self, run: Run) -> Iterator[Ranked]:
+        ticks = np.arange(run.start, run.end)
+        distances = _distances(self._own[:, run.own], self._other[:, run.other])
+        return self._chained(ticks, ticks + run.offset, distances)
 
-    def _chained(self, ticks: Array, others: Array, cosines: Array) -> Iterator[tuple[float, Run]]:
-        """Join those of these pairs that match. They come by offset, and then by time."""
+    def is_distinct(self, run: Run, chosen: Array) -> bool:
+        """Whether these ticks fit at this offset only. A static shot's fit at any."""
+        own, other = self._own[:, run.own][:, chosen], self._other[:, run.other][:, chosen]
+        later = _distances(own[:, :-_REPEAT_LAG], other[:, _REPEAT_LAG:])
+        limit = _REPEAT_MARGIN * (_distances(own, other).mean() + _NOISE)
+        return 2 * np.count_nonzero(later > limit) > len(later)
+
+    def _chained(self, ticks: Array, others: Array, distances: Array) -> Iterator[Ranked]:
+        """Join those of these pairs of ticks that match. They come by offset, and then by time."""
         tolerance = np.minimum(self._own_tolerance[ticks], self._other_tolerance[others])
-        scores = np.log(tolerance / (1 - cosines + _NOISE))
-        matches = scores > 0
-        ticks, offsets, scores = ticks[matches], (others - ticks)[matches], scores[matches]
+        # A logarithm, so that the very same frames beat a longer run of merely like ones.
+        costs = np.log((distances + _NOISE) / tolerance)
+        matches = costs < 0
+        ticks, offsets, costs = ticks[matches], (others - ticks)[matches], costs[matches]
         if not ticks.size:
             return
         breaks = np.flatnonzero((np.diff(offsets) != 0) | (np.diff(ticks) > _LONGEST_GAP + 1)) + 1
         firsts, ends = np.append(0, breaks), np.append(breaks, len(ticks))
-        totals = np.add.reduceat(scores, firsts)
+        totals = np.add.reduceat(costs, firsts)
         found = np.column_stack([ticks[firsts], ticks[ends - 1] + 1, offsets[firsts]])
         kept = ends - firsts >= self.shortest
         yield from zip(totals[kept].tolist(), map(Run._make, found[kept].tolist()), strict=True)
 
 
+def _distances(ones: Array, others: Array) -> Array:
+    """Tick by tick, in the view that agrees best."""
+    return np.asarray(1 - np.vecdot(ones, others).max(axis=0))
+
+
 def _tolerance(fingerprint: Fingerprint) -> Array:
     """How far from each tick a copy's may lie."""
     vectors = fingerprint.directions
-    steps = np.pad(1 - np.vecdot(vectors[:, 1:], vectors[:, :-1]).max(axis=0), 1, "constant")
+    steps = np.pad(_distances(vectors[:, 1:], vectors[:, :-1]), 1)
     change = np.minimum(steps[1:], steps[:-1])  # the larger may be a cut
     return np.asarray(np.minimum(_TOLERANCE + _MOTION_TOLERANCE * change, _MOST_TOLERANCE))

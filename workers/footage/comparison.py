@@ -1,45 +1,45 @@
 """What two trailers share, and whether they are the same cut."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from schemas.footage import Sharing, Span
 from workers.arrays import Array, unit
-from workers.footage.alignment import Run, align, stretches
+from workers.footage.alignment import Run, align
 from workers.footage.fingerprint import DIMENSIONS, TICKS_PER_SECOND, VIEWS, Fingerprint, quantised
 
 _COPY_SHARE = 0.9
 _COPY_GIST = 0.8  # the least cosine between the gists of two copies
-_SLIP = 2  # ticks by which one span's offset may drift
-_BRIDGE = 5  # ticks of a flash or a dissolve, over which a span goes on
+# In ticks: what a span goes on over.
+_SLIP = 2  # of its offset
+_MOST_UNMATCHED = 5
+_LONGEST_TRANSITION = 20
 
 
 def compare(own: Fingerprint, other: Fingerprint) -> Sharing:
-    runs = align(own, other)
-    # A card that was recognised in one of the two is a card in both.
-    own_counted, other_counted = own.counted.copy(), other.counted.copy()
-    for run in runs:
-        both = own.counted[run.own] & other.counted[run.other]
-        own_counted[run.own] = other_counted[run.other] = both
-    shared = [
-        Run(run.start + start, run.start + end, run.offset)
-        for run in runs
-        for start, end in stretches(own_counted[run.own])
-    ]
-    length = sum(run.end - run.start for run in shared)
-    own_length, other_length = max(own_counted.sum(), 1), max(other_counted.sum(), 1)
+    own_footage, other_footage = own.is_footage.copy(), other.is_footage.copy()
+    own_shared, other_shared = np.zeros(len(own), bool), np.zeros(len(other), bool)
+    runs = []
+    for run in align(own, other):
+        # A card that was recognised in one of the two is a card in both.
+        both = own.is_footage[run.own] & other.is_footage[run.other]
+        own_footage[run.own] = other_footage[run.other] = both
+        own_shared[run.own] = other_shared[run.other] = both
+        runs += run.where(both)
+    runs.sort()
+    own_length, other_length = max(own_footage.sum(), 1), max(other_footage.sum(), 1)
     return Sharing(
-        share=length / own_length,
-        other_share=length / other_length,
-        is_copy=_length_in_order(shared) >= _COPY_SHARE * max(own_length, other_length),
-        spans=[_span(run, own, other) for run in _joined(shared)],
+        share=own_shared.sum() / own_length,
+        other_share=other_shared.sum() / other_length,
+        is_copy=_length_in_order(runs) >= _COPY_SHARE * max(own_length, other_length),
+        spans=[_span(run, own, other) for run in _joined(runs, own, other)],
     )
 
 
 def gist(fingerprint: Fingerprint) -> bytes:
     """The mean of the footage, by which most trailers are seen at once to be no copies."""
-    return quantised(fingerprint.directions[:, fingerprint.counted].sum(axis=1)).tobytes()
+    return quantised(fingerprint.directions[:, fingerprint.is_footage].sum(axis=1)).tobytes()
 
 
 def may_be_copies(gists: Sequence[bytes]) -> Array:
@@ -50,25 +50,33 @@ def may_be_copies(gists: Sequence[bytes]) -> Array:
 
 
 def _length_in_order(runs: Sequence[Run]) -> int:
-    """The most ticks of these runs, which are in one trailer's order, that keep the other's."""
-    starts = np.array([run.other.start for run in runs])
+    """The most ticks of these runs that follow each other in both trailers."""
+    ends = np.array([(run.end, run.other.stop) for run in runs])
     best = np.zeros(len(runs), int)
     for place, run in enumerate(runs):
-        best[place] = best[starts < starts[place]].max(initial=0) + run.end - run.start
+        is_before = (ends <= (run.start, run.other.start + _SLIP)).all(axis=1)
+        best[place] = best[is_before].max(initial=0) + run.length
     return int(best.max(initial=0))
 
 
-def _joined(runs: Sequence[Run]) -> Iterator[Run]:
-    if not runs:
-        return
-    current = runs[0]
+def _joined(runs: Sequence[Run], own: Fingerprint, other: Fingerprint) -> list[Run]:
+    """One run of those that only a flash, a fade or a dissolve keeps apart."""
+    joined = list(runs[:1])
     for run in runs[1:]:
-        if run.start - current.end <= _BRIDGE and abs(run.offset - current.offset) <= _SLIP:
-            current = current._replace(end=run.end)
+        last = joined[-1]
+        gap = Run(last.end, run.start, last.offset)
+        unmatched = max(own.is_footage[gap.own].sum(), other.is_footage[gap.other].sum())
+        if (
+            abs(run.offset - last.offset) <= _SLIP
+            and gap.length <= _LONGEST_TRANSITION
+            and own.counted[gap.own].all()
+            and other.counted[gap.other].all()
+            and unmatched <= _MOST_UNMATCHED
+        ):
+            joined[-1] = last._replace(end=max(last.end, run.end))
         else:
-            yield current
-            current = run
-    yield current
+            joined.append(run)
+    return joined
 
 
 def _span(run: Run, own: Fingerprint, other: Fingerprint) -> Span:

@@ -16,14 +16,14 @@ DIMENSIONS = 96
 
 @dataclass(frozen=True)
 class Fingerprint:
-    vectors: Array  # int8; tick, view, dimension. Zeros where nothing can be seen
-    counted: Array  # by tick: whether it is footage, and not black or a card
+    vectors: Array  # int8; tick, view, dimension. Zeros for a blank picture, a fade or a dissolve
+    counted: Array  # by tick: whether its shot counts, being neither black nor a card
     duration: float
 
     @classmethod
     def of(cls, vectors: Array, duration: float, marked: Iterable[tuple[float, float]]) -> Self:
         """`marked` has the start and the end of each shot that does not count."""
-        counted = np.asarray(vectors.any(axis=(1, 2)))
+        counted = np.ones(len(vectors), bool)
         for start, end in marked:
             counted[ticks_of(start, end)] = False
         return cls(vectors, counted, duration)
@@ -35,6 +35,11 @@ class Fingerprint:
 
     def __len__(self) -> int:
         return len(self.vectors)
+
+    @cached_property
+    def is_footage(self) -> Array:
+        """By tick: whether it counts, and shows something."""
+        return np.asarray(self.counted & self.vectors.any(axis=(1, 2)))
 
     @cached_property
     def directions(self) -> Array:

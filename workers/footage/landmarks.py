@@ -17,7 +17,7 @@ _DOUBTFUL_BITS = 2
 
 def landmarks(fingerprint: Fingerprint) -> dict[int, int]:
     """Checks by key, to store: of each half second, the tick whose key is least in doubt."""
-    ticks = np.flatnonzero(fingerprint.counted)
+    ticks = np.flatnonzero(fingerprint.is_footage)
     stretches = ticks // _TICKS_PER_LANDMARK
     chosen = []
     for vectors in fingerprint.directions[:, ticks]:
@@ -30,7 +30,7 @@ def landmarks(fingerprint: Fingerprint) -> dict[int, int]:
 
 def probes(fingerprint: Fingerprint) -> dict[int, int]:
     """Checks by key, to look up: of every tick, with its most doubtful bits either way."""
-    vectors = fingerprint.directions[:, fingerprint.counted].reshape(-1, DIMENSIONS)
+    vectors = fingerprint.directions[:, fingerprint.is_footage].reshape(-1, DIMENSIONS)
     vectors, keys, checks = _hashed(vectors)
     for bit in np.argsort(np.abs(vectors[:, :KEY_BITS]))[:, :_DOUBTFUL_BITS].T:
         keys = np.vstack([keys, keys ^ (1 << bit)])
