@@ -2,7 +2,7 @@
 
 from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple, TypedDict
 
 from pydantic import AfterValidator, BaseModel, Field, field_validator
 
@@ -123,6 +123,33 @@ class Match(BaseModel):
     title: str
     score: Figure
     model: int
+
+
+class TopList(BaseModel):
+    """A film, by its newest trailer, and the films that are most like it."""
+
+    id: int
+    external_id: str | None
+    title: str
+    model: int
+    similar: list[Match]
+
+
+class Names(TypedDict):
+    id: int
+    external_id: str | None
+    title: str
+
+
+class Encoded(NamedTuple):
+    """A trailer as one version of the model has it."""
+
+    names: Names
+    film_id: int
+    kind: Kind
+    is_offered: bool  # whether it may be recommended
+    query: bytes  # big-endian halves
+    item: bytes
 
 
 class Detector(BaseModel, frozen=True):

@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
-from sqlalchemy import ColumnElement, Connection, func, select, true
+from sqlalchemy import ColumnElement, Connection, LargeBinary, func, select, text, true
 from sqlalchemy.dialects.postgresql import insert
 
-from schemas.records import Match
+from schemas.errors import NotSetUpError
+from schemas.records import Encoded, Match, Names
 from storage.catalogue import title
 from storage.films import has_tags, is_available
 from storage.tables import films, installation, models, trailers, vectors
+
+_HEADER_BYTES = 4  # of a vector as Postgres sends it
+_ROWS_AT_ONCE = 1000
 
 
 class Encoding(TypedDict):
@@ -89,6 +93,31 @@ def similar(
         .order_by(best.c.score.desc(), best.c.id)
     )
     return [Match(**row) for row in rows.mappings()]
+
+
+def served(db: Connection, tags: Sequence[str]) -> tuple[int, list[float] | None, list[Encoded]]:
+    """The served version, its score map and all its vectors, in order of id."""
+    db.execute(text("LOCK vectors IN ACCESS SHARE MODE"))  # a swap may follow, but no pruning
+    is_served = models.c.version == installation.c.served_version
+    if not (
+        model := db.execute(select(*models.c["version", "score_map"]).where(is_served)).first()
+    ):
+        raise NotSetUpError
+    rows = db.execute(
+        select(trailers.c.id, films.c.external_id, title, films.c.id, trailers.c.kind)
+        .add_columns(_is_offered(tags), _halves(vectors.c.query), _halves(vectors.c.item))
+        .select_from(vectors.join(trailers).join(films))
+        .where(_in_version(model.version))
+        .order_by(trailers.c.id)
+        .execution_options(yield_per=_ROWS_AT_ONCE)
+    )
+    encoded = [Encoded(Names(id=i, external_id=e, title=t), *rest) for i, e, t, *rest in rows]
+    return model.version, model.score_map, encoded
+
+
+def _halves(vector: ColumnElement[object]) -> ColumnElement[bytes]:
+    """Many times quicker to read than its text."""
+    return func.substr(func.halfvec_send(vector), _HEADER_BYTES + 1, type_=LargeBinary)
 
 
 def _in_version(version: int | None) -> ColumnElement[bool]:

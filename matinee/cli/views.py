@@ -11,6 +11,7 @@ from matinee.cli.terminal import text
 from schemas.findings import Colour, Genre, Kind, Label, Motion, Shot
 from schemas.pipeline import State
 from schemas.records import Match, Trailer, TrailerDetails
+from schemas.webhooks import Event, Webhook
 
 _STATE_STYLES = {"queued": "dim", "running": "yellow", "done": "green", "failed": "red"}
 _MOST_OUTCOMES = 200
@@ -64,6 +65,23 @@ def matches(found: Sequence[Match]) -> RenderableType:
         return "There is no other film of this kind that is available, and has any tags asked for."
     rows = [(each.id, each.external_id, each.title, f"{each.score:.2f}") for each in found]
     return table(["ID", "Film", "Title", "Score"], rows)
+
+
+def webhooks(found: Sequence[Webhook]) -> RenderableType:
+    if not found:
+        return "No webhooks. Add one with `matinee webhooks add URL`."
+    rows = [
+        (
+            each.id,
+            each.url,
+            "all" if len(each.events) == len(Event) else ", ".join(each.events),
+            each.waiting,
+            each.dropped,
+            text(each.error, "red") or (each.last_success and moment(each.last_success)),
+        )
+        for each in found
+    ]
+    return table(["ID", "Site", "Events", "Waiting", "Dropped", "Last sent, or the problem"], rows)
 
 
 def record(trailer: Trailer) -> RenderableType:

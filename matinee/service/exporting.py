@@ -1,66 +1,62 @@
-"""Writing the catalogue out for other programs."""
+"""Exports for other programs. Each call raises before its first byte, and then streams."""
 
-from __future__ import annotations
-
-import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
 
+from matinee.service import browsing
+from schemas.errors import BadInputError, MatineeError
+from storage import vectors
+from storage.database import transaction
 from workers.drafts import draft_of
+from workers.exports import layouts, otio, writers
+from workers.exports.formats import Format
 
-if TYPE_CHECKING:
-    from schemas.records import TrailerDetails
+__all__ = ["FORMATS", "SHOT_FORMATS", "Format", "catalogue", "save", "shots", "similar"]
 
-_LABELS_IN_CELL = 3
-_PLAIN = ("id", "external_id", "title", "year", "synopsis", "source", "kind", "state", "error")
-_MEASURED = ("duration", "width", "height")
-_LABELLED = ("predicted_genres", "objects", "actions")
-
-
-class Format(StrEnum):
-    JSONL = "jsonl"
-    JSON = "json"
-    CSV = "csv"
+FORMATS = (Format.JSONL, Format.JSON, Format.CSV, Format.PARQUET)
+SHOT_FORMATS = (Format.CSV, Format.OTIO)
 
 
-def save(trailers: Iterable[TrailerDetails], file: Path, format: Format) -> None:
-    # Without the byte order mark, Excel takes a CSV file for the local encoding.
-    encoding = "utf-8-sig" if format is Format.CSV else "utf-8"
-    # Something like /dev/stdout must stay what it is, so it is written in place.
-    is_special = file.is_symlink() or (file.exists() and not file.is_file())
-    target = nullcontext(file) if is_special else draft_of(file)
-    with target as path, path.open("w", encoding=encoding, newline="") as out:
-        write(trailers, out, format)
+def catalogue(format: Format | str) -> Iterator[bytes]:
+    format = _one_of(FORMATS, format, "The catalogue")
+    return writers.write(browsing.everything(), layouts.TRAILERS, format)
 
 
-def write(trailers: Iterable[TrailerDetails], out: TextIO, format: Format) -> None:
-    if format is Format.CSV:
-        table = csv.writer(out)
-        table.writerow([*_PLAIN, *_MEASURED, "shots", "genres", *_LABELLED])
-        table.writerows(map(_as_text, _row(trailer)) for trailer in trailers)
-    elif format is Format.JSONL:
-        out.writelines(f"{trailer.model_dump_json()}\n" for trailer in trailers)
-    else:
-        out.write("[")
-        for position, trailer in enumerate(trailers):
-            out.write(f"{',' if position else ''}\n{trailer.model_dump_json()}")
-        out.write("\n]\n")
+def similar(format: Format | str, count: int = 10, tags: Sequence[str] = ()) -> Iterator[bytes]:
+    """What `browsing.similar` gives for each film, all from the version that is served now."""
+    from workers.exports.top_lists import top_lists  # and with it numpy
+
+    format = _one_of(FORMATS, format, "Similar films")
+    if count < 1:
+        raise BadInputError("Ask for at least one similar film.")
+    # Read before the first byte, so that a slow reader holds up no swap and no pruning.
+    with transaction() as db:
+        version, score_map, trailers = vectors.served(db, tags)
+    return writers.write(top_lists(trailers, version, score_map, count), layouts.TOP_LISTS, format)
 
 
-def _row(trailer: TrailerDetails) -> list[object]:
-    labels = (getattr(trailer, name)[:_LABELS_IN_CELL] for name in _LABELLED)
-    return [
-        *(getattr(trailer, name) for name in (*_PLAIN, *_MEASURED)),
-        len(trailer.shots),
-        "|".join(trailer.genres),
-        *("|".join(each.label for each in best) for best in labels),
-    ]
+def shots(reference: str, format: Format | str) -> Iterator[bytes]:
+    format = _one_of(SHOT_FORMATS, format, "Shots")
+    trailer = browsing.show(reference)
+    if not trailer.shots:
+        raise browsing.unanalysed(trailer)
+    if format is Format.OTIO:
+        return iter([otio.timeline(trailer)])
+    return writers.write([trailer], layouts.SHOTS, format)
 
 
-def _as_text(cell: object) -> object:
-    """Stop a spreadsheet from running a cell as a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell
+def save(pieces: Iterable[bytes], file: Path) -> None:
+    try:
+        # Something like /dev/stdout must stay what it is, so it is written in place.
+        is_special = file.is_symlink() or (file.exists() and not file.is_file())
+        with nullcontext(file) if is_special else draft_of(file) as path, path.open("wb") as out:
+            out.writelines(pieces)
+    except OSError as error:
+        raise MatineeError(f"{file} cannot be written: {error.strerror}.") from error
+
+
+def _one_of(formats: Sequence[Format], asked: Format | str, what: str) -> Format:
+    if asked not in formats:
+        raise BadInputError(f"{what} cannot be written as {asked}. Use {', '.join(formats)}.")
+    return Format(asked)

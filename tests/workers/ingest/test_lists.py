@@ -1,5 +1,7 @@
 import contextlib
 import json
+import os
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -226,3 +228,43 @@ def test_a_json_array_may_hold_bare_links():
 def test_a_file_that_is_no_list_is_refused_whole(data, cause):
     with pytest.raises(BadInputError, match=cause):
         read(data)
+
+
+@pytest.mark.parametrize(
+    ("first", "last"),
+    [
+        ("2030-02-01", "2030-03-25T20:15:00Z"),
+        ("01/02/2030", "25/03/2030"),
+        ("2/1/2030", "3/25/2030"),
+        ("1 Feb 2030", "20300325"),
+    ],
+)
+def test_tags_and_availability_are_read_in_any_spelling(first, last):
+    [entry] = read(f"url,Tags,Available From,available_to\n{LINK},Kids|4K,{first},{last}")
+    window = {"available_from": date(2030, 2, 1), "available_until": date(2030, 3, 25)}
+    assert entry.film == Film(tags=["Kids", "4K"], **window)
+
+
+def test_unclear_or_crossed_dates_are_refused():
+    header = "url,available from,available until\n"
+    crossed, vague, fine = read(f"{header}{LINK},2030-02-02,2030-02-01\n{LINK},soon,\n{LINK},,")
+    assert "from 2030-02-02 but only until 2030-02-01" in crossed.reason
+    assert "'soon'" in vague.reason
+    assert fine.film == Film()
+    with pytest.raises(BadInputError, match="either the day or the month"):
+        read(f"{header}{LINK},01/02/2030,")
+
+
+def test_without_a_folder_only_links_pass_and_no_path_is_looked_at(tmp_path, monkeypatch):
+    (here := tmp_path / "a.mp4").touch()
+    paths = [here, tmp_path / "b.mp4", here.as_uri(), "~/a.mp4", "a.mp4"]
+    listed = "\n".join(map(str, ["url", LINK, *paths]))
+    with monkeypatch.context() as patch:
+        for name in ("stat", "lstat", "access", "getcwd"):
+            patch.setattr(os, name, None)
+        link, *refused = read(listed, folder=None)
+    assert link.location == LINK
+    assert [
+        each.reason.startswith(f"{path} is not a web link")
+        for each, path in zip(refused, paths, strict=True)
+    ] == [True] * 5

@@ -1,0 +1,1 @@
+"""Records as files for other programs, a piece at a time."""
