@@ -19,7 +19,7 @@ _FAST, _SLOW = 2, 5  # seconds a shot
 _SAME_PACE = 1.3  # a ratio
 _LEAST_OBJECT_SHARE, _LEAST_OBJECT_SCORE = 0.03, 0.5
 _IN_EVERY_FILM = "person"
-_LEAST_ACTION_SCORE = 0.03
+_LEAST_ACTION_SCORE = 0.05
 
 
 def shared(own: Analysis, other: Analysis) -> Reasons:

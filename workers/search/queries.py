@@ -9,7 +9,7 @@ from typing import NamedTuple
 from schemas.errors import BadInputError
 from schemas.records import storable
 from workers.analysis.analyser import Analyser
-from workers.arrays import Array
+from workers.arrays import Array, unit
 from workers.models import runner
 from workers.models.xclip_text import RECIPE, XClipText
 from workers.search.shots import ALIKE
@@ -18,7 +18,19 @@ from workers.video.still import read_still
 
 _LONGEST_TEXT = 2000  # characters; far more than the model reads
 _ABOUT_A_CARD = re.compile(r"\b(titles?|logos?|credits|text|words?|lettering|rating)\b", re.I)
-_TEXT_FLOOR, _TEXT_PERFECT = 0.22, 0.4
+# A dim or vague shot is near every phrase. So a phrase counts by how much nearer it is than these.
+_SAYING_NOTHING = (
+    "",
+    "a photo",
+    "an image",
+    "kjdfhg",
+    "xqzt wvbn",
+    "nothing",
+    "8472",
+    "random",
+    "...",
+)
+_TEXT_FLOOR, _TEXT_PERFECT = 0.03, 0.15
 
 
 class Sought(NamedTuple):
@@ -40,7 +52,7 @@ class QueryReader:
         if not phrase:
             raise BadInputError('Say what to look for, such as "car chase at night".')
         with self._text_turn:
-            [vector] = self._encoder.read([phrase])
+            vector = self._encoder.read([phrase])[0] - self._blank
         return Sought(vector, _TEXT_FLOOR, _TEXT_PERFECT, bool(_ABOUT_A_CARD.search(phrase)))
 
     def picture(self, file: Path) -> Sought | None:
@@ -55,6 +67,10 @@ class QueryReader:
     @cached_property
     def _encoder(self) -> XClipText:
         return XClipText(runner.load(RECIPE, self._analyser.setup.cache_folder))
+
+    @cached_property
+    def _blank(self) -> Array:
+        return unit(self._encoder.read(_SAYING_NOTHING).mean(axis=0))
 
 
 def like(vector: Array, *, is_card: bool) -> Sought:

@@ -6,8 +6,8 @@ import numpy as np
 
 from workers.arrays import Array
 
-ALIKE = 0.75  # the least cosine at which two pictures have something in common
-_SAME_TAKE = 0.92
+ALIKE = 0.6  # the least cosine at which two pictures have something in common
+_SAME_TAKE = 0.85
 
 
 def unpacked(vectors: Iterable[bytes]) -> Array:
