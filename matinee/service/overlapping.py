@@ -1,6 +1,7 @@
 """Which trailers share footage, and which are copies of one."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from schemas.errors import MatineeError
 from schemas.footage import Overlap
@@ -42,28 +43,25 @@ def copies(trailer_ids: Sequence[int]) -> list[list[int]]:
     """These ids in their order, with each copy moved into the group of the first of its kind."""
     with transaction() as db:
         gists = footage.gists(db, trailer_ids)
-        alike = may_be_copies(list(gists.values()))
-        suspects = {
-            (one, another)
-            for one, row in zip(gists, alike, strict=True)
-            for another, is_alike in zip(gists, row, strict=True)
-            if is_alike and one != another
-        }
-        stored = footage.load(db, {one for one, _ in suspects})
-
-    def are_copies(one: int, another: int) -> bool:
-        return (
-            (one, another) in suspects
-            and {one, another} <= stored.keys()  # unless just removed
-            and stored[one].revision == stored[another].revision
-            and compare(_fingerprint(stored[one]), _fingerprint(stored[another])).is_copy
-        )
-
+    alike = may_be_copies(gists)
     groups: dict[int, list[int]] = {}
-    for trailer_id in dict.fromkeys(trailer_ids):
-        first = next((each for each in groups if are_copies(each, trailer_id)), trailer_id)
-        groups.setdefault(first, []).append(trailer_id)
+    for each in dict.fromkeys(trailer_ids):
+        suspects = (first for first in groups if (first, each) in alike)
+        firsts = (f for f in suspects if are_copies(f, each, gists[f] + gists[each]))
+        groups.setdefault(next(firsts, each), []).append(each)
     return list(groups.values())
+
+
+@lru_cache(maxsize=4096)
+def are_copies(one: int, another: int, stamp: bytes) -> bool:
+    """The answer is kept for as long as `stamp` says that the fingerprints are the same."""
+    with transaction() as db:
+        pair = list(footage.load(db, [one, another]).values())
+    return (
+        len(pair) == 2  # unless one was just removed
+        and pair[0].revision == pair[1].revision
+        and compare(*map(_fingerprint, pair)).is_copy
+    )
 
 
 def _fingerprint(stored: Stored) -> Fingerprint:

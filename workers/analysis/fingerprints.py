@@ -75,10 +75,11 @@ def _basis() -> tuple[Array, Array]:
     window = np.clip(np.minimum(inset.min(axis=0), inset.max(axis=0) - _CORNER) / _TAPER, 0, 1)
     down, across = np.indices((_HEIGHT, _WIDTH)).reshape(2, -1)
     frequency = np.hypot(down, across * _ACROSS)
-    slowest = np.argsort(frequency, kind="stable")[1 : DIMENSIONS + 1]
-    waves = np.cos(np.pi * np.outer(x, across[slowest])) * np.cos(
-        np.pi * np.outer(y, down[slowest])
-    )
-    # Slow waves are the strongest in any picture, and would make all of them alike.
-    waves *= window[:, None] * frequency[slowest]
-    return (window / window.sum()).astype(np.float32), waves.astype(np.float32)
+    slowest = np.argsort(frequency, kind="stable")[: DIMENSIONS + 1]
+    waves = np.cos(np.pi * np.outer(x, across)) * np.cos(np.pi * np.outer(y, down))
+    # Orthogonal within the window, or a plain gradient would show in every wave.
+    root = np.sqrt(window)[:, None]
+    waves = root * np.linalg.qr(root * waves[:, slowest]).Q
+    # Slow waves are the strongest in any picture, and would make all pictures alike.
+    weighted = (waves * frequency[slowest])[:, 1:]
+    return (window / window.sum()).astype(np.float32), weighted.astype(np.float32)

@@ -11,7 +11,7 @@ from workers.arrays import Array
 from workers.footage.fingerprint import Fingerprint
 
 # Distances are 1 - cosine.
-_TOLERANCE = 0.1
+_TOLERANCE = 0.15
 _MOTION_TOLERANCE = 0.5  # of the change from tick to tick, since two clocks are out of step
 _MOST_TOLERANCE = 0.3
 _NOISE = 0.002
@@ -102,7 +102,7 @@ class _Pair:
         own, other = self._own[:, run.own][:, chosen], self._other[:, run.other][:, chosen]
         later = _distances(own[:, :-_REPEAT_LAG], other[:, _REPEAT_LAG:])
         limit = _REPEAT_MARGIN * (_distances(own, other).mean() + _NOISE)
-        return 2 * np.count_nonzero(later > limit) > len(later)
+        return bool(np.median(later) > limit)
 
     def _chained(self, ticks: Array, others: Array, distances: Array) -> Iterator[Ranked]:
         """Join those of these pairs of ticks that match. They come by offset, and then by time."""

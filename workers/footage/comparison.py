@@ -1,16 +1,16 @@
 """What two trailers share, and whether they are the same cut."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from schemas.footage import Sharing, Span
-from workers.arrays import Array, unit
+from workers.arrays import unit
 from workers.footage.alignment import Run, align
 from workers.footage.fingerprint import DIMENSIONS, TICKS_PER_SECOND, VIEWS, Fingerprint, quantised
 
 _COPY_SHARE = 0.9
-_COPY_GIST = 0.8  # the least cosine between the gists of two copies
+_COPY_GIST = 0.7  # the least cosine between the gists of two copies
 # In ticks: what a span goes on over.
 _SLIP = 2  # of its offset
 _MOST_UNMATCHED = 5
@@ -42,11 +42,13 @@ def gist(fingerprint: Fingerprint) -> bytes:
     return quantised(fingerprint.directions[:, fingerprint.is_footage].sum(axis=1)).tobytes()
 
 
-def may_be_copies(gists: Sequence[bytes]) -> Array:
-    """For each pair of trailers, whether they are worth comparing."""
-    vectors = np.frombuffer(b"".join(gists), np.int8).reshape(-1, VIEWS, DIMENSIONS)
+def may_be_copies(gists: Mapping[int, bytes]) -> set[tuple[int, int]]:
+    """The pairs of these trailers that are worth comparing, both ways round."""
+    vectors = np.frombuffer(b"".join(gists.values()), np.int8).reshape(-1, VIEWS, DIMENSIONS)
     directions = unit(vectors.swapaxes(0, 1).astype(np.float32))
-    return np.asarray((directions @ directions.swapaxes(1, 2)).max(axis=0) >= _COPY_GIST)
+    cosines = (directions @ directions.swapaxes(1, 2)).max(axis=0)
+    ids = list(gists)
+    return {(ids[row], ids[col]) for row, col in np.argwhere(cosines >= _COPY_GIST) if row != col}
 
 
 def _length_in_order(runs: Sequence[Run]) -> int:

@@ -8,9 +8,9 @@ import numpy as np
 from workers.arrays import Array
 from workers.footage.fingerprint import DIMENSIONS, Fingerprint
 
-KEY_BITS = 26
+KEY_BITS = 30
 CHECK_BITS = 63  # a bigint's, without the sign
-MOST_DIFFERING = 16  # bits of the check
+MOST_DIFFERING = 13  # bits of the check
 _TICKS_PER_LANDMARK = 5
 _DOUBTFUL_BITS = 2
 
