@@ -14,6 +14,8 @@ x-settings: &settings
   MATINEE_IN_FLIGHT:
   MATINEE_PROXY:
   MATINEE_RETRAIN_CRON:
+  MATINEE_WEB_LISTEN: 0.0.0.0:8000
+  MATINEE_WEB_URL:
 
 x-kept: &kept
   restart: unless-stopped
@@ -117,6 +119,11 @@ services:
   beat:
     <<: *matinee
     command: [beat]
+
+  web:
+    <<: *matinee
+    command: [serve]
+    ports: ["127.0.0.1:8000:8000"]
 
   flower:
     <<: *matinee

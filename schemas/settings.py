@@ -68,6 +68,8 @@ class Settings(BaseSettings):
     proxy: Annotated[SecretStr, _starting_with("http", "socks")] | None = None
     in_flight: PositiveInt = 16
     retrain_cron: str = "0 3 * * *"
+    web_listen: Annotated[str, Field(pattern=r"^\S+:\d{1,5}$")] = "127.0.0.1:8000"
+    web_url: Annotated[str, Field(pattern=r"^https?://[^/\s]+/?$")] | None = None
 
     database_url: Annotated[SecretStr, _starting_with("postgresql", "postgres")] | None = None
     redis_url: Annotated[SecretStr, _starting_with("redis")] | None = None
@@ -82,6 +84,15 @@ class Settings(BaseSettings):
         names = [host.split(".", count)[-1] for count in range(host.count(".") + 1)]
         rates = _USUAL_RATES | self.host_rates
         return next(rates[name] for name in [*names, "*"] if name in rates)
+
+    @property
+    def local_url(self) -> str:
+        """The web app, from its own machine."""
+        return "http://" + re.sub(r"^(0\.0\.0\.0|\[::\]):", "localhost:", self.web_listen)
+
+    @property
+    def public_url(self) -> str:
+        return (self.web_url or self.local_url).rstrip("/")
 
     @property
     def addresses_file(self) -> Path:

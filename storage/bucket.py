@@ -21,7 +21,7 @@ SOURCE = "source"
 PACKS = "packs/"
 
 _PROBE = "probe"
-_PART_BYTES = 16 * 2**20
+_PART_BYTES, _PIECE_BYTES = 16 * 2**20, 2 * 2**20
 
 
 class MissingObjectError(LookupError):
@@ -105,14 +105,22 @@ def write(key: str, content: IO[bytes], size: int) -> None:
 
 
 @contextmanager
-def reading(key: str) -> Iterator[IO[bytes]]:
-    with _connected() as (client, bucket), client.get_object(bucket, key) as content:
+def reading(key: str, start: int = 0, length: int = 0) -> Iterator[IO[bytes]]:
+    with _connected() as (client, bucket), client.get_object(bucket, key, start, length) as content:
         yield cast(IO[bytes], content)
 
 
 def get(key: str) -> bytes:
     with reading(key) as content:
         return content.read()
+
+
+def stretch(key: str, start: int, end: int) -> Iterator[bytes]:
+    """Piece by piece, so that a reader who pauses or leaves holds no connection."""
+    for offset in range(start, end, _PIECE_BYTES):
+        with reading(key, offset, min(_PIECE_BYTES, end - offset)) as content:
+            piece = content.read()
+        yield piece
 
 
 def upload(key: str, file: Path) -> None:

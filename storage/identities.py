@@ -19,7 +19,11 @@ REMOVED = "This trailer was removed earlier. To bring it back, add it with `mati
 
 def of_content(file: Path) -> str:
     with file.open("rb") as content:
-        return f"content:{hashlib.file_digest(content, 'sha256').hexdigest()}"
+        return of_sha256(hashlib.file_digest(content, "sha256").hexdigest())
+
+
+def of_sha256(digest: str) -> str:
+    return f"content:{digest}"
 
 
 def of_link(link: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 
+from schemas.errors import NotFoundError
 from schemas.learning import Training
 from schemas.pipeline import State
 from storage.database import Lock, lock
@@ -96,7 +97,9 @@ def expire_lease(db: Connection) -> None:
 
 
 def get(db: Connection, training_id: int) -> Training:
-    row = db.execute(select(trainings).where(trainings.c.id == training_id)).one()
+    row = db.execute(select(trainings).where(trainings.c.id == training_id)).first()
+    if row is None:
+        raise NotFoundError(f"There is no training {training_id}.")
     return Training.model_validate(row, from_attributes=True)
 
 

@@ -1,11 +1,14 @@
 """Handing trailers in, for a person, a playlist or a watch."""
 
+import hashlib
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from io import BufferedReader, RawIOBase
+from pathlib import Path, PureWindowsPath
 from socket import gethostname
+from typing import IO, cast
 
 from sqlalchemy import Connection
 
@@ -56,6 +59,30 @@ class _File:
         except OSError as error:
             reason = f"The file cannot be read: {error.strerror or error}."
             self.refusal = Refusal(source=str(self._path), reason=reason)
+
+
+class _Hashing:
+    def __init__(self, content: RawIOBase) -> None:
+        self.sha256 = hashlib.sha256()
+        self._content = BufferedReader(content)
+
+    def read(self, count: int) -> bytes:
+        self.sha256.update(piece := self._content.read(count))
+        return piece
+
+
+def add_stream(name: str, content: RawIOBase, size: int, terms: Terms) -> Outcome:
+    """A file that can be read only once. It goes to the bucket before it is known to be new."""
+    check_size(size)
+    with transaction() as db:
+        [folder] = trailers.reserve(db, 1)
+    bucket.write(folder.key(bucket.SOURCE), cast(IO[bytes], read := _Hashing(content)), size)
+    digest = identities.of_sha256(read.sha256.hexdigest())
+    entry = Entry(location=Path(PureWindowsPath(name).name or "upload"))  # only ever shown
+    with transaction() as db:
+        [outcome] = intake.enter(db, [(digest, entry)], terms, PIPELINE, {digest: folder})
+    dispatch.admit()
+    return outcome
 
 
 def add(items: Iterable[Entry | Refusal], terms: Terms) -> Iterator[Outcome]:

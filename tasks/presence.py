@@ -12,7 +12,7 @@ from typing import NamedTuple
 from schemas.errors import OutageError
 from tasks import broker
 
-BEAT = "beat"  # the other roles are the queues
+BEAT, WEB = "beat", "web"  # the other roles are the queues
 
 _PREFIX = "matinee:present:"
 _ANNOUNCE_SECONDS = 3

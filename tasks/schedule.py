@@ -1,5 +1,8 @@
 """What beat sends, and when."""
 
+from datetime import datetime
+from typing import cast
+
 from celery.schedules import ParseException, crontab
 
 from schemas.errors import MatineeError
@@ -18,6 +21,14 @@ def entries() -> dict[str, dict[str, object]]:
         times[TRAIN_IF_CHANGED] = _parsed(settings().retrain_cron)
     options = {"queue": Queue.TRAIN.value, "expires": _PATIENCE_SECONDS}
     return {task: {"task": task, "schedule": at, "options": options} for task, at in times.items()}
+
+
+def next_training() -> datetime | None:
+    if settings().retrain_cron.casefold() == _OFF:
+        return None
+    when = _parsed(settings().retrain_cron)
+    start, step, _ = when.remaining_delta(datetime.now().astimezone())
+    return cast(datetime, start + step)
 
 
 def _parsed(cron: str) -> crontab:

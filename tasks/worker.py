@@ -26,8 +26,11 @@ _TASK_MODULES = (
     "stages.decode",
     "stages.analyse",
     "stages.publish",
+    "maps",
+    "playback",
     "train",
     "watch",
+    "webhooks",
 )
 _DOWNLOADS_AT_ONCE = 4
 _TRAINING_NICENESS = 5  # trailers come first

@@ -9,6 +9,7 @@ import hypothesis
 import pytest
 from sqlalchemy import text
 
+from benchmarks import stocking
 from benchmarks.installation import running
 from matinee.stack import lifecycle
 from schemas.settings import settings
@@ -16,6 +17,7 @@ from storage import bucket, models
 from storage.database import transaction
 from storage.migrations import migrate
 from tests.media import panning, write_video
+from tests.stack import MADE
 from tests.web import website
 from workers.analysis.analyser import Setup
 from workers.models import detector_choice
@@ -76,6 +78,23 @@ def matinee(stack):
     """The whole running stack. Its catalogue is emptied after each test."""
     yield stack
     stack.empty()
+
+
+@pytest.fixture
+def stocked(matinee):
+    """With labelled films, and the untrained model served before and after."""
+    untrained = matinee.json("status")["model"]
+
+    def serve_untrained():
+        matinee.run("models", "promote", untrained)
+        matinee.run("models", "unpin")
+
+    with matinee.transaction() as db:
+        stocking.stock(db, MADE)
+    serve_untrained()
+    yield matinee
+    serve_untrained()
+    matinee.sql("TRUNCATE viewings, trainings")
 
 
 @pytest.fixture

@@ -1,6 +1,10 @@
 """Looking into a running installation from outside."""
 
-from benchmarks import installation
+from benchmarks import generated, installation
+from tests.tiny_yolo import LABELS
+
+FILMS = 200
+MADE = list(generated.films(FILMS, shots=2, objects=len(LABELS)))  # what `stocked` has
 
 
 def eventually(condition):

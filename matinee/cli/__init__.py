@@ -7,7 +7,18 @@ import sys
 
 import typer
 
-from matinee.cli import care, catalogue, intake, learning, stack, watch
+from matinee.cli import (
+    care,
+    catalogue,
+    exporting,
+    footage,
+    intake,
+    learning,
+    stack,
+    watch,
+    web,
+    webhooks,
+)
 from schemas.errors import MatineeError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -18,14 +29,25 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (stack.app, intake.app, catalogue.app, learning.app, care.app):
+for commands in (
+    stack.app,
+    intake.app,
+    catalogue.app,
+    footage.app,
+    exporting.app,
+    web.app,
+    learning.app,
+    care.app,
+):
     app.add_typer(commands)
+app.add_typer(web.tokens, name="tokens", rich_help_panel=web.PANEL)
+app.add_typer(webhooks.app, name="webhooks", rich_help_panel=web.PANEL)
 app.add_typer(watch.app, name="watch", rich_help_panel="Adding")
 
 
 def main() -> None:
     # Looking for cycles among imports and records takes a quarter of a command's time.
-    if sys.argv[1:2] != ["worker"]:  # whose garbage may hold frames
+    if sys.argv[1:2] not in (["worker"], ["serve"]):  # whose garbage may hold frames
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
     try:

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from matinee.cli.options import Json
-from schemas.errors import MatineeError
 
 app = typer.Typer()
 _PANEL = "Looking after it"
@@ -36,7 +35,7 @@ def doctor(as_json: Json = False) -> None:
 
 @app.command(rich_help_panel=_PANEL)
 def ready() -> None:
-    """Succeed if a worker or beat on this machine is ready for work. For health checks."""
+    """Succeed if a worker, beat or web app on this machine is ready for work. For health checks."""
     from matinee.service.status import check_ready
 
     check_ready()
@@ -89,16 +88,15 @@ def metrics(
     """Print the Prometheus metrics of the whole installation."""
     from prometheus_client import generate_latest, start_http_server
 
+    from matinee.cli import listening
     from matinee.service.metrics import registry
 
     if listen is None:
         sys.stdout.buffer.write(generate_latest(registry()))
         return
-    host, _, port = listen.rpartition(":")
-    if not host or not port.isdecimal():
-        raise typer.BadParameter("write it like 127.0.0.1:9100", param_hint="--listen")
+    host, port = listening.parsed(listen)
     try:
-        _, server = start_http_server(int(port), host.strip("[]"), registry())
-    except (OSError, OverflowError) as error:
-        raise MatineeError(f"Matinee cannot listen on {listen}: {error}.") from error
+        _, server = start_http_server(port, host, registry())
+    except OSError as error:
+        raise listening.refusal(listen, error) from error
     server.join()

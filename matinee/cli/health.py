@@ -36,7 +36,9 @@ def status(now: Status) -> RenderableType:
 
 def addresses(now: Status) -> RenderableType:
     flower = now.urls.flower and f"{now.urls.flower}  ({now.flower_login})"
-    return facts({"Flower": flower, "Metrics": now.urls.metrics, **now.servers})
+    return facts(
+        {"Web app": now.urls.web, "Flower": flower, "Metrics": now.urls.metrics, **now.servers}
+    )
 
 
 def watches(watched: Sequence[Watch]) -> RenderableType:

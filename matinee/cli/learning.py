@@ -35,7 +35,7 @@ def train(
         terminal.complain(warning)
     if wait:
         terminal.steps((now.step or "Waiting", now.progress) for now in training.follow(run))
-        run = training.outcome(run)
+        run = training.outcome(run.id)
     terminal.present(run, reports.training, as_json=as_json)
     if run.state is State.FAILED:
         raise typer.Exit(1)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from matinee.cli.options import Json
+from matinee.cli.web import invite
 from schemas.pipeline import Queue
 
 app = typer.Typer()
@@ -21,7 +22,7 @@ def up(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Start the servers, the workers, beat and Flower on this machine."""
+    """Start the servers, the workers and the web app on this machine."""
     from matinee.cli import health, terminal
     from matinee.service.status import status
     from matinee.stack import lifecycle
@@ -32,6 +33,7 @@ def up(
         signal.signal(ending, signal.default_int_handler)
     is_ours = lifecycle.up(terminal.say)
     terminal.present(status(), health.addresses, as_json=as_json)
+    invite()
     if detach or not is_ours:
         terminal.say("Matinee is running. Stop it with `matinee down`.")
         return
@@ -80,6 +82,7 @@ def demo(as_json: Json = False) -> None:
     ]
     page = Group("", *summaries, health.addresses(status()))
     terminal.present(records, lambda _: page, as_json=as_json)
+    invite()
     terminal.say(
         "Matinee is still running. Try `matinee add URL --wait`; stop with `matinee down`."
     )

@@ -27,6 +27,11 @@ def text(value: object, style: str = "") -> Text:
     return Text("" if value is None else _CONTROL.sub("\ufffd", str(value)), style)
 
 
+def line(value: object) -> Text:
+    """To be copied, so never wrapped."""
+    return Text(str(value), no_wrap=True, overflow="ignore")
+
+
 def present(result: Result, render: Callable[[Result], RenderableType], *, as_json: bool) -> None:
     if as_json:
         sys.stdout.buffer.write(to_json(result, indent=2) + b"\n")

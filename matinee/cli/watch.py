@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,8 +18,6 @@ if TYPE_CHECKING:
     from schemas.watches import Watch
 
 app = typer.Typer(help="Follow channels, playlists, feeds and folders.", no_args_is_help=True)
-
-_YEAR_SECONDS = 366 * 86400
 
 
 @app.command()
@@ -39,7 +39,7 @@ def add(
     only_new: Annotated[bool, Option("--only-new", help="Skip what is there already.")] = False,
     every: Annotated[
         int | None,
-        Option(min=1, max=_YEAR_SECONDS, help="Seconds between checks: 20 for a folder, else 900."),
+        Option(min=1, max=10**8, help="Seconds between checks: 20 for a folder, else 900."),
     ] = None,
     wait: Annotated[bool, Option("--wait", help="Stay until the first check has ended.")] = False,
     as_json: Json = False,
@@ -50,6 +50,7 @@ def add(
             raise typer.BadParameter("no video can pass these filters")
     from matinee.service import watching
     from schemas.listings import Wanted
+    from workers.ingest.locations import looks_like_location
 
     wanted = Wanted(
         title=title or [],
@@ -59,7 +60,8 @@ def add(
         since=since and since.date(),
         until=until and until.date(),
     )
-    watch = watching.add(source, wanted, every, only_new=only_new)
+    place = source if looks_like_location(source) and not os.path.exists(source) else Path(source)
+    watch = watching.add(place, wanted, every, only_new=only_new)
     _warn()
     if wait:
         _report_checks([watch.id], as_json=as_json)

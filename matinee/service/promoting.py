@@ -31,12 +31,15 @@ def promote(version: int) -> None:
         pointer.move(db, model, pin=True)
 
 
-def rollback() -> None:
+def previous() -> int | None:
     with transaction() as db:
-        previous = pointer.hold(db).previous_version
-    if previous is None:
+        return pointer.hold(db).previous_version
+
+
+def rollback() -> None:
+    if (version := previous()) is None:
         raise MatineeError("No other version has been served yet, so there is none to go back to.")
-    promote(previous)
+    promote(version)
 
 
 def unpin() -> None:

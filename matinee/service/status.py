@@ -11,7 +11,7 @@ from schemas.health import Status, Urls
 from schemas.links import without_secrets
 from schemas.pipeline import Queue, State
 from schemas.settings import settings
-from storage import admission, catalogue, installation, pointer, trainings, watches
+from storage import admission, catalogue, installation, pointer, trainings, watches, webhooks
 from storage.admission import Waiting
 from storage.database import transaction
 from storage.pointer import Pointer
@@ -24,6 +24,7 @@ def status() -> Status:
         queues, counts = waiting(db), catalogue.counts(db)
         detector, now, lacking = installation.detector(db), pointer.read(db), pointer.lacking(db)
         training, watched = trainings.latest(db), watches.listed(db)
+        undelivered = webhooks.warnings(db)
     supervisor, endpoints = Supervisor(settings().home), Endpoints.load(settings().home)
     processes = supervisor.processes()
     local = endpoints if processes else None
@@ -33,6 +34,7 @@ def status() -> Status:
         *(f"{name} keeps stopping. See {supervisor.log(name)}." for name in supervisor.stumbling()),
         *unattended(Queue, present),
         *(f"Watch {each.id} fails. {each.error}" for each in watched if each.error),
+        *undelivered,
         *([training.reason] if training and training.state is State.FAILED else []),
         *([_reanalysis(lacking, is_busy=is_busy)] if lacking else []),
         *([_behind(now)] if now and now.is_behind and not lacking else []),
@@ -40,6 +42,7 @@ def status() -> Status:
     return Status(
         processes=processes,
         urls=Urls(
+            web=settings().public_url if present.counts[presence.WEB] else None,
             flower=f"http://{local.flower.address}" if local else None,
             metrics=f"http://{local.metrics.address}/metrics" if local else None,
         ),
@@ -76,7 +79,9 @@ def unattended(queues: Iterable[Queue], present: Present | None = None) -> Itera
 def check_ready() -> None:
     counts, obstacles = presence.read(only_here=True)
     if obstacles or not counts:
-        raise MatineeError(" ".join(obstacles) or "No worker or beat runs on this machine.")
+        raise MatineeError(
+            " ".join(obstacles) or "No worker, beat or web app runs on this machine."
+        )
 
 
 def _servers() -> dict[str, str]:

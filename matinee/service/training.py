@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterator
+from datetime import datetime
 
 from schemas.learning import Training
 from storage import models, pointer, trainings
 from storage.database import transaction
-from tasks import dispatch
+from tasks import dispatch, schedule
 
 _PAUSE = 0.25
 
@@ -29,11 +30,21 @@ def follow(training: Training) -> Iterator[Training]:
             training = trainings.get(db, training.id)
 
 
-def outcome(training: Training) -> Training:
+def outcome(training_id: int) -> Training:
     """As it stands now, with the report of the version that it built."""
     from tasks import versions
 
     with transaction() as db:
-        training = trainings.get(db, training.id)
-        built = None if training.version is None else models.get(db, training.version)
+        training = trainings.get(db, training_id)
+        built = next((each for each in models.every(db) if each.version == training.version), None)
     return training.model_copy(update={"metrics": built and versions.report(built)})
+
+
+def latest() -> Training | None:
+    with transaction() as db:
+        return trainings.latest(db)
+
+
+def next_scheduled() -> datetime | None:
+    """It trains then only if enough labels have changed."""
+    return schedule.next_training()

@@ -18,9 +18,14 @@ from workers.ingest.locations import locate
 FOLDER_SECONDS, LINK_SECONDS = 20, 900  # between checks, by default
 
 
-def add(source: str, wanted: Wanted, every: int | None = None, *, only_new: bool = False) -> Watch:
-    is_folder = os.path.isdir(source)
-    location = os.path.abspath(source) if is_folder else _link(source)
+def add(
+    source: str | Path, wanted: Wanted, every: int | None = None, *, only_new: bool = False
+) -> Watch:
+    """Text is only ever taken for a link, and a path for a folder."""
+    is_folder = isinstance(source, Path)
+    location = os.path.abspath(source) if is_folder else str(locate(str(source), None))
+    if is_folder and not os.path.isdir(location):
+        raise BadInputError(f"There is no folder {location}, and a link starts with https://.")
     if storable(location) != location:
         raise BadInputError("The folder's name is not valid text. Rename it.")
     every = every or (FOLDER_SECONDS if is_folder else LINK_SECONDS)
@@ -64,13 +69,3 @@ def checked(ids: Collection[int]) -> list[Watch]:
             if not watches.unchecked(db, ids):
                 return [each for each in watches.listed(db) if each.id in ids]
         time.sleep(0.2)
-
-
-def _link(source: str) -> str:
-    try:
-        location = locate(source, Path.cwd())
-    except BadInputError as error:
-        raise BadInputError(f"That is neither a folder nor a link. {error}") from error
-    if isinstance(location, Path):
-        raise BadInputError(f"{location} is a file. Watch its folder, or use `matinee add`.")
-    return location

@@ -14,7 +14,7 @@ from workers.drafts import draft_of
 LOOPBACK = "127.0.0.1"
 USER = "matinee"
 
-_SERVICES = ("postgres", "redis", "minio", "flower", "metrics", "supervisor")
+_SERVICES = ("postgres", "redis", "minio", "flower", "metrics", "web", "supervisor")
 _FILE = "stack.json"
 
 
@@ -38,7 +38,8 @@ class Endpoints(BaseModel):
     minio: Endpoint
     flower: Endpoint
     supervisor: Endpoint
-    metrics: Endpoint = Endpoint(port=0, password="unused")  # they hold only counts, so need none
+    metrics: Endpoint = Endpoint(port=0, password="unused")  # they hold only counts
+    web: Endpoint = Endpoint(port=0, password="unused")  # it has logins of its own
 
     @classmethod
     def load(cls, home: Path) -> Self | None:

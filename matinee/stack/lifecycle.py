@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from matinee.service import setup
+from matinee.service import searching, setup
 from matinee.service.setup import Announce
 from matinee.stack import programs, servers
 from matinee.stack.home import LOOPBACK, USER, Endpoints, write_private
@@ -30,7 +30,8 @@ def up(announce: Announce) -> bool:
         schedule.entries()  # a bad setting is explained here, and not only in beat's log
         setup.install(announce)
         setup.prepare_models(list(Queue), announce)
-        announce("Starting the workers, beat and Flower")
+        searching.prepare()
+        announce("Starting the workers and the web app")
         supervisor.start(_CLIENTS)
         _wait_for(_clients_answer, "The workers", supervisor)
     return is_new
@@ -88,8 +89,13 @@ def _launch(supervisor: Supervisor, given: Settings, announce: Announce) -> None
     folder = programs.installed(given.cache, announce) if own else Path()
     endpoints = Endpoints.allocate(given.home)
     local = [describe(folder, given.home, getattr(endpoints, name)) for describe, name in own]
-    lines = [f"{name}={value}\n" for server in local for name, value in server.settings.items()]
-    write_private(given.addresses_file, "".join([*lines, f"{HOME_IDENTITY}={endpoints.home}\n"]))
+    is_placed = "web_listen" in given.model_fields_set
+    saved = {name: value for server in local for name, value in server.settings.items()} | {
+        "MATINEE_WEB_LISTEN": given.web_listen if is_placed else endpoints.web.address,
+        "MATINEE_WEB_URL": given.web_url or "",
+        HOME_IDENTITY: endpoints.home,
+    }
+    write_private(given.addresses_file, "".join(f"{k}={value}\n" for k, value in saved.items()))
     settings.cache_clear()
 
     groups = {_SERVERS: [server.program for server in local], _CLIENTS: _clients(endpoints)}
@@ -115,6 +121,7 @@ def _clients(endpoints: Endpoints) -> list[Program]:
     return [
         *workers,
         Program("beat", [*python, "matinee", "beat"], folders),
+        Program("web", [*python, "matinee", "serve"], folders),
         Program("metrics", [*python, "matinee", "metrics", "--listen", metrics], folders),
         Program("flower", flower, folders | login),
     ]
@@ -130,7 +137,7 @@ def _clients_answer() -> bool:
     assert endpoints is not None
     for endpoint in (endpoints.flower, endpoints.metrics):
         socket.create_connection((endpoint.host, endpoint.port)).close()
-    return presence.read().counts.keys() >= {*Queue, presence.BEAT}
+    return presence.read().counts.keys() >= {*Queue, presence.BEAT, presence.WEB}
 
 
 def _wait_for(is_ready: Callable[[], bool], what: str, supervisor: Supervisor) -> None:

@@ -1,6 +1,6 @@
 from functools import partial
 
-from storage import analyses, models, pointer, stages
+from storage import analyses, library, models, pointer, stages
 from storage.database import transaction
 from tasks import analysers, encoding, features
 from tasks.attempt import Attempt, stage_task
@@ -28,6 +28,7 @@ def publish(attempt: Attempt) -> None:
         served = pointer.hold(db).served
         attempt.finish(db)
         analyses.save(db, trailer_id, own.edition_id, analysis, outputs, **stored)
+        library.save(db, trailer_id, analysis)
         for index in (footage, moments):
             index.update(db, trailer_id, analysis, loaded)
         for model in {own, served}:

@@ -63,7 +63,7 @@ def test_the_commands_settings_and_targets_exist():
     dockerfile = (DEPLOY / "Dockerfile").read_text()
     for name, each in services(SERVERS="10.0.0.5").items():
         assert "build" not in each or f" AS {each['build']['target']}\n" in dockerfile
-        if name in (*Queue, "beat", "metrics"):
+        if name in (*Queue, "beat", "metrics", "web"):
             command, *options = each["command"]
             get_command(app).commands[command].make_context(command, options)
             given = {

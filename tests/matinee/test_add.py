@@ -28,7 +28,7 @@ def test_a_link_goes_in_and_an_analysed_trailer_comes_out(trusting, site, tmp_pa
     assert second["motion"]["pan"] == pytest.approx(50 / 320, rel=0.1)
     assert second["actions"][0]["score"] >= second["actions"][4]["score"] > 0
     assert trusting.s3().get_object("matinee", second["keyframe"]).read()[:2] == b"\xff\xd8"
-    kept = ["features.npz"] * 5 + ["keyframes/0.jpg", "keyframes/1.jpg", "source"]
+    kept = ["features.npz"] * 6 + ["keyframes/0.jpg", "keyframes/1.jpg", "source"]
     eventually(lambda: stored(trusting, added["id"]) == kept)
     assert "pans right" in trusting.run("show", added["id"]).stdout
 

@@ -26,6 +26,7 @@ def test_status_names_everything_that_runs(matinee):
         "beat",
         "flower",
         "metrics",
+        "web",
         *(f"worker-{q}" for q in queues),
     }
     assert {each["name"] for each in status["processes"]} == names
@@ -64,7 +65,10 @@ def test_flower_needs_its_password_and_shows_each_task_with_its_trailer(matinee,
         return sorted(task["name"] for task in own if task["state"] == "SUCCESS")
 
     eventually(
-        lambda: succeeded() == ["actions", "colour", "decode", "motion", "objects", "publish"]
+        lambda: (
+            succeeded()
+            == ["actions", "colour", "decode", "fingerprints", "motion", "objects", "publish"]
+        )
     )
 
 
@@ -77,7 +81,7 @@ def test_a_second_home_runs_beside_the_first_and_resumes_after_a_stop(
             [*MATINEE, "up"], env=second.environment, stdout=subprocess.PIPE
         )
         try:
-            assert foreground.stdout.readline().startswith(b"Flower")
+            assert foreground.stdout.readline().startswith(b"Web app")
             [added] = second.json("add", new_video(shots=30))
             eventually(lambda: stage_state(second, added["id"], "actions") == "running")
             processes = second.family()

@@ -5,34 +5,12 @@ from contextlib import contextmanager, suppress
 from threading import Event
 
 import psutil
-import pytest
 
-from benchmarks import generated, stocking
+from benchmarks import generated
 from benchmarks.installation import MATINEE
 from matinee.stack.supervisor import Supervisor
 from storage import catalogue, vectors
-from tests.stack import eventually, without_worker
-from tests.tiny_yolo import LABELS
-
-FILMS = 200
-MADE = list(generated.films(FILMS, shots=2, objects=len(LABELS)))
-
-
-@pytest.fixture
-def stocked(matinee):
-    """With labelled films, and the untrained model served before and after."""
-    untrained = matinee.json("status")["model"]
-
-    def serve_untrained():
-        matinee.run("models", "promote", untrained)
-        matinee.run("models", "unpin")
-
-    with matinee.transaction() as db:
-        stocking.stock(db, MADE)
-    serve_untrained()
-    yield matinee
-    serve_untrained()
-    matinee.sql("TRUNCATE viewings, trainings")
+from tests.stack import FILMS, MADE, eventually, without_worker
 
 
 def training(matinee):

@@ -38,7 +38,7 @@ def look(watch, times=2):
 
 
 def test_a_file_is_added_once_it_has_stayed_the_same_and_only_once(drop, new_video):
-    watch = watching.add(str(drop), Wanted())
+    watch = watching.add(drop, Wanted())
     new_video("drop/a.mp4")
     assert look(watch, 1) == []
     new_video("drop/a.mp4")
@@ -58,7 +58,7 @@ def test_a_copy_that_has_stalled_is_left_until_it_is_whole(drop, tmp_path, is_pr
     content = whole.read_bytes()
     half = content[: len(content) // 2]
     (drop / "a.mp4").write_bytes(half.ljust(len(content) * is_preallocated, b"\0"))
-    watch = watching.add(str(drop), Wanted())
+    watch = watching.add(drop, Wanted())
     assert (look(watch, 3), watching.listing()[0].waiting) == ([], ["a.mp4: It is not whole yet."])
     (drop / "a.mp4").write_bytes(content)
     assert look(watch) == ["a"]
@@ -66,21 +66,21 @@ def test_a_copy_that_has_stalled_is_left_until_it_is_whole(drop, tmp_path, is_pr
 
 def test_a_file_that_never_becomes_whole_is_added_in_the_end_to_fail_in_view(drop):
     (drop / "a.mp4").touch()
-    watch = watching.add(str(drop), Wanted())
+    watch = watching.add(drop, Wanted())
     assert look(watch) == []
     pass_time(86400)
     assert look(watch) == ["a"]
 
 
 def test_a_file_that_is_open_for_writing_is_left_even_if_it_plays(drop, new_video):
-    watch = watching.add(str(drop), Wanted())
+    watch = watching.add(drop, Wanted())
     with new_video("drop/a.mp4").open("ab"):
         assert look(watch) == []
     assert look(watch) == ["a"]
 
 
 def test_a_format_that_cannot_say_whether_it_is_whole_has_to_rest_longer(drop, new_video):
-    watch = watching.add(str(drop), Wanted())
+    watch = watching.add(drop, Wanted())
     new_video("drop/a.ts")
     assert (look(watch), look(watch, 1)) == ([], ["a"])
 
@@ -92,7 +92,7 @@ def test_a_file_that_kills_the_check_holds_up_no_other_for_ever(drop, new_video,
     monkeypatch.setattr(task, "probe", probe)
     for name in "ab":
         new_video(f"drop/{name}.mp4")
-    watch = watching.add(str(drop), Wanted())
+    watch = watching.add(drop, Wanted())
     look(watch, 1)
     for _ in range(3):
         (child := get_context("fork").Process(target=look, args=[watch, 1])).start()
@@ -121,19 +121,19 @@ def test_filters_on_title_duration_and_date(drop, new_video):
     os.utime(drop / "Old trailer.mp4", (0, 0))
     durations = {"min_duration": 1, "max_duration": 2}
     wanted = Wanted(title=["trailer"], not_title=["React"], since="2020-01-01", **durations)
-    assert look(watching.add(str(drop), wanted)) == ["Heat TRAILER"]
+    assert look(watching.add(drop, wanted)) == ["Heat TRAILER"]
 
 
 def test_what_is_there_already_can_be_skipped(drop, new_video):
     old = new_video("drop/old.mp4")
-    watch = watching.add(str(drop), Wanted(), only_new=True)
+    watch = watching.add(drop, Wanted(), only_new=True)
     old.chmod(0o600)
     new_video("drop/new.mp4")
     assert look(watch) == ["new"]
 
 
 def test_a_folder_that_goes_away_is_reported_and_keeps_its_last_success(drop):
-    watch = watching.add(str(drop), Wanted())
+    watch = watching.add(drop, Wanted())
     look(watch)
     [before] = watching.listing()
     drop.rmdir()
@@ -144,9 +144,9 @@ def test_a_folder_that_goes_away_is_reported_and_keeps_its_last_success(drop):
 
 
 def test_only_a_folder_or_a_link_can_be_watched(drop, new_video):
-    for source, reason in ((new_video(), "is a file"), (drop / "typo", "neither")):
+    for source, reason in ((new_video(), "no folder"), (str(drop), "link")):
         with pytest.raises(BadInputError, match=reason):
-            watching.add(str(source), Wanted())
+            watching.add(source, Wanted())
 
 
 def test_a_feed_is_followed_on_beat(trusting, site, new_video):

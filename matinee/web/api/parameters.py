@@ -1,0 +1,15 @@
+"""The parameters that several routes take."""
+
+from typing import Annotated
+
+from fastapi import Path, Query
+
+from schemas.records import Text
+
+Id = Annotated[Text, Path(description="Matinee's id for a trailer, or ext: and your id for a film")]
+Count = Annotated[int, Query(ge=1, description="How many")]
+Tags = Annotated[
+    list[Text], Query(default_factory=list, description="Only films with all of these")
+]
+Version = Annotated[int, Query(ge=0, lt=2**31)]
+FileName = Annotated[Text, Query(min_length=1, max_length=255, description="The file's name")]

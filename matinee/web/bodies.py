@@ -1,0 +1,48 @@
+"""Files that are sent as a request's whole body, and those that are sent back."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from anyio import from_thread
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import StreamingResponse
+
+from schemas.errors import BadInputError
+
+_BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+RAW_BODY: dict[str, Any] = {"requestBody": {"required": True, "content": _BINARY}}
+
+
+class Body(io.RawIOBase):
+    """Lets a route, which runs in a thread, read the request as it arrives."""
+
+    def __init__(self, request: Request) -> None:
+        if request.headers.get("content-type", "").startswith("multipart/"):
+            raise BadInputError("Send the file itself as the body, as `curl --data-binary` does.")
+        self.size = int(request.headers.get("content-length", 0))
+        self._pieces = request.stream()
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(from_thread.run(self._next_piece))
+        piece, self._rest = self._rest[: len(buffer)], self._rest[len(buffer) :]
+        buffer[: len(piece)] = piece
+        return len(piece)
+
+    async def _next_piece(self) -> bytes:
+        try:
+            return await anext(self._pieces, b"")
+        except ClientDisconnect:
+            raise BadInputError("The upload was broken off.") from None
+
+
+def attachment(content: Iterator[bytes], name: str, media_type: str) -> StreamingResponse:
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return StreamingResponse(
+        content, headers={"Content-Disposition": disposition}, media_type=media_type
+    )

@@ -1,0 +1,118 @@
+"""The catalogue as cards, and choosing among them."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, false, func, select
+from sqlalchemy.dialects.postgresql import insert
+
+from schemas.findings import Analysis, Shot
+from schemas.library import Card, Choices, Selection
+from storage import catalogue
+from storage.database import among
+from storage.tables import films, installation, models, trailers, vectors
+from storage.tables.web import cards
+
+_GUESSES, _ACTIONS = 2, 3
+_LONG_ENOUGH = 3  # seconds; a longer shot makes no better poster
+
+_everything = trailers.join(films).outerjoin(cards)
+_served = select(installation.c.served_version).scalar_subquery()
+
+
+def save(db: Connection, trailer_id: int, analysis: Analysis) -> None:
+    row = insert(cards).values(
+        trailer_id=trailer_id,
+        poster=max(range(len(analysis.shots)), key=lambda shot: _appeal(analysis.shots[shot])),
+        duration=analysis.duration,
+        shot_length=analysis.pacing.median_shot_length if analysis.pacing else None,
+        guesses=[each.label for each in analysis.predicted_genres[:_GUESSES]],
+        objects=[each.label for each in analysis.objects],
+        actions=[each.label for each in analysis.actions[:_ACTIONS]],
+        palette=[each.hex for each in analysis.colour.palette] if analysis.colour else [],
+    )
+    db.execute(row.on_conflict_do_update(constraint=cards.primary_key, set_=row.excluded))
+
+
+def select_ids(db: Connection, chosen: Selection) -> tuple[int, list[int]]:
+    """How many there are, and those on the page, newest first."""
+    matching = select(trailers.c.id).select_from(_everything).where(*_conditions(db, chosen))
+    total = db.execute(select(func.count()).select_from(matching.subquery())).scalar_one()
+    page = matching.order_by(trailers.c.id.desc()).offset((chosen.page - 1) * chosen.size)
+    return total, list(db.scalars(page.limit(chosen.size)))
+
+
+def cards_of(db: Connection, ids: Collection[int]) -> dict[int, Card]:
+    rows = {
+        row.trailer_id: row
+        for row in db.execute(select(cards).where(among(cards.c.trailer_id, ids)))
+    }
+    found = {}
+    for record in catalogue.records(db, ids):
+        row = rows.get(record.id)
+        predicted = record.predicted_genres
+        is_learnt = any(each.likely is not None for each in predicted)
+        guesses = [each for each in predicted if each.likely] if is_learnt else predicted[:_GUESSES]
+        card = Card(
+            **dict(record),
+            guesses=[each.label for each in guesses],
+            poster=row.poster if row else 0 if record.kind else None,
+            duration=row.duration if row else None,
+            palette=row.palette if row else [],
+        )
+        found[card.id] = card
+    return found
+
+
+def choices(db: Connection) -> Choices:
+    def values(column: ColumnElement[Any]) -> set[str]:
+        return set(db.scalars(select(func.unnest(column)).distinct()))
+
+    genres = values(films.c.genres) | (_thresholds(db).keys() or values(cards.c.guesses))
+    columns = {"object": cards.c.objects, "action": cards.c.actions, "tag": films.c.tags}
+    found = {"genre": genres} | {name: values(column) for name, column in columns.items()}
+    return Choices(**{name: sorted(each, key=str.casefold) for name, each in found.items()})
+
+
+def _conditions(db: Connection, chosen: Selection) -> Iterator[ColumnElement[bool]]:
+    if words := chosen.title:
+        # The database's own idea of letter case stops at ASCII.
+        title = catalogue.title.element.collate("pg_c_utf8")
+        yield title.icontains(words, autoescape=True) | (films.c.external_id == words)
+    if genre := chosen.genre:
+        is_unlabelled = func.coalesce(func.cardinality(films.c.genres), 0) == 0
+        yield films.c.genres.contains([genre]) | (is_unlabelled & _is_predicted(db, genre))
+    lists = (
+        (cards.c.objects, chosen.object),
+        (cards.c.actions, chosen.action),
+        (films.c.tags, chosen.tag),
+    )
+    yield from (column.contains([value]) for column, value in lists if value)
+    if chosen.pace:
+        least, most = chosen.pace.shot_lengths
+        yield (cards.c.shot_length >= least) & (cards.c.shot_length < most)
+    for column, wanted in ((trailers.c.kind, chosen.kind), (trailers.c.state, chosen.state)):
+        if wanted:
+            yield column == wanted
+
+
+def _is_predicted(db: Connection, genre: str) -> ColumnElement[bool]:
+    if not (thresholds := _thresholds(db)):
+        return cards.c.guesses.contains([genre])
+    if genre not in thresholds:
+        return false()
+    score = vectors.c.genre_scores[list(thresholds).index(genre) + 1]
+    likely = select(vectors.c.trailer_id).where(
+        vectors.c.version == _served, score >= thresholds[genre]
+    )
+    return trailers.c.id.in_(likely)
+
+
+def _thresholds(db: Connection) -> dict[str, float]:
+    return dict(db.scalar(select(models.c.genres).where(models.c.version == _served)) or ())
+
+
+def _appeal(shot: Shot) -> tuple[bool, float]:
+    colour = shot.colour
+    vividness = colour.brightness + colour.contrast + colour.saturation / 2 if colour else 0
+    return shot.mark is None, vividness * min(shot.end - shot.start, _LONG_ENOUGH) ** 0.5
