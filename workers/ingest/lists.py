@@ -16,6 +16,7 @@ from workers.ingest.tables import words
 
 LIMITS = Limits(megabytes=500, rows=2_000_000)
 
+_NOTHING_SAID = Film()  # shared, which spares a long list of bare links a record each
 _DATES = ("available from", "available until")
 _YEAR = re.compile(r"(?<!\d)\d[,. '\u00a0\u202f]?\d{3}(?!\d)")
 _NO_YEAR = {"tba", "tbc", "tbd", "unknown", "comingsoon", "0", "00", "00000000"}
@@ -55,6 +56,12 @@ def _entry(folder: Path | None, holds_keys: bool, day_first: bool, cells: dict[s
     location = hyperlinks.target(cells["trailer"])
     if holds_keys and _YOUTUBE_KEY.fullmatch(location):
         location = f"https://www.youtube.com/watch?v={location}"
+    film = _NOTHING_SAID if len(cells) == 1 else _film(cells, day_first)
+    title = words(cells.get("title", "")) or None
+    return Entry(location=locate(location, folder), title=title, film=film)
+
+
+def _film(cells: dict[str, str], day_first: bool) -> Film:
     film = Film(
         external_id=tables.identifier(cells.get("id", "")) or None,
         year=_year(cells.get("year"), cells.get("release date")),
@@ -65,8 +72,7 @@ def _entry(folder: Path | None, holds_keys: bool, day_first: bool, cells: dict[s
         available_until=_day(cells.get("available until"), day_first),
     )
     film.check_dates()
-    title = words(cells.get("title", "")) or None
-    return Entry(location=locate(location, folder), title=title, film=film)
+    return film
 
 
 @lru_cache(maxsize=4096)
