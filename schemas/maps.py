@@ -1,5 +1,6 @@
 """The catalogue as points on a plane, where near means alike."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 
 from pydantic import BaseModel, Field
@@ -34,7 +35,8 @@ class Group(BaseModel):
     count: int
 
 
-class Point(BaseModel):
+@dataclass(slots=True)  # thousands are made for each answer, and a model is slow to make
+class Point:
     id: int
     title: str
     x: float  # in 0-1, and on the same scale as y

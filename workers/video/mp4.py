@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import av
-import cv2
 import numpy as np
 from av.container import InputContainer, OutputContainer
 from av.packet import Packet
@@ -24,6 +23,7 @@ from workers.video.colours import ColourSystem, Matrix
 from workers.video.container import open_media
 from workers.video.picture import Picture
 from workers.video.reader import Video
+from workers.video.recolouring import Recolouring
 from workers.video.resizing import Size, resize_quickly
 from workers.video.track import Track
 
@@ -104,7 +104,8 @@ def _encoded_picture(video: Video, usual_seconds: float, output: OutputContainer
     codec.color_primaries = codec.color_trc = _BT709
 
     def timed() -> Packets:
-        frames = (_frame(picture, size, colours) for picture in chain([first], pictures))
+        recolour = Recolouring(colours)
+        frames = (_frame(picture, size, recolour) for picture in chain([first], pictures))
         packets = (packet for frame in chain(frames, [None]) for packet in stream.encode(frame))
         for packet, following in pairwise(chain(packets, [None])):
             if packet is not None:
@@ -122,11 +123,10 @@ def _fitted(size: Size) -> Size:
     return width, height
 
 
-def _frame(picture: Picture, size: Size, colours: ColourSystem) -> VideoFrame:
-    if picture.colours == colours:
-        planes = [np.rot90(plane, picture.quarter_turns) for plane in picture.planes]
-    else:
-        planes = list(cv2.split(colours.from_rgb(picture.rgb(size))))
+def _frame(picture: Picture, size: Size, recolour: Recolouring) -> VideoFrame:
+    planes = [np.rot90(plane, picture.quarter_turns) for plane in picture.planes]
+    if picture.colours != recolour.target:
+        planes = recolour([resize_quickly(plane, size) for plane in planes], picture.colours)
     half = size[0] // 2, size[1] // 2
     resized = [
         resize_quickly(*each).ravel() for each in zip(planes, (size, half, half), strict=True)
