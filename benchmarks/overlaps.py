@@ -154,7 +154,7 @@ def measure(
             elif film_of(name) in map(film_of, sources):
                 continue  # two files of one film may truly share footage
             else:
-                unrelated.append(compare(edit.fingerprint, original))
+                unrelated.append((edit.fingerprint, original))
             kind = "Whole copies" if edit.is_whole else "Re-edits"
             tallies[kind].update(judged(edit, name, reels[name], original))
 
@@ -168,13 +168,14 @@ def measure(
             targets[f"{kind}, asking about the {side}"] = both >= _TARGET * max(found, true)
     print()
     for one, another in combinations(originals, 2):
-        sharing = compare(originals[one], originals[another])
+        pair = originals[one], originals[another]
         if film_of(one) != film_of(another):
-            unrelated.append(sharing)
+            unrelated.append(pair)
         else:
-            print(f"{one} and {another}:", sharing.model_dump(exclude={"spans"}))
-    false = sum(bool(sharing.spans) for sharing in unrelated)
-    print(f"Unrelated pairs with any span: {false} of {len(unrelated)}")
+            print(f"{one} and {another}:", shared(*pair).model_dump(exclude={"spans"}))
+    alike = [pair for pair in unrelated if compare(*pair).spans]
+    false = sum(any(shared(*each).spans for each in (pair, pair[::-1])) for pair in alike)
+    print(f"Unrelated pairs with any span: {false} of {len(unrelated)}; unindexed, {len(alike)}")
     seconds = [is_found for edit in made for is_found in lone_seconds(edit, originals)]
     print(f"Lone seconds found: {sum(seconds)} of {len(seconds)}")
     print(f"Copies recognised: {copies[True, True]} of {len(originals)}")

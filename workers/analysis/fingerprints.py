@@ -21,6 +21,7 @@ _TAPER = 0.15  # edges count less, since bars are never cropped alike
 _ACROSS = 0.6  # a picture is wider than high, so a wave across it is slower
 _LEAST_CONTRAST = 0.5  # in 8-bit levels
 _BLUR_SECONDS = 0.15  # two frame rates never show the same instants
+_HOLD_SECONDS = 0.3  # into a fade or a dissolve, whose own pictures a span lacks
 
 
 class FingerprintAnalyser(Analyser):
@@ -38,7 +39,7 @@ class FingerprintAnalyser(Analyser):
         for sample in samples:
             end += sample.seconds
             middles = (np.arange(len(vectors), ticks_of(0, end).stop) + 0.5) / TICKS_PER_SECOND
-            weights = np.maximum(_BLUR_SECONDS - np.abs(middles[:, None] - sample.times), 0)
+            weights = _weights(np.abs(middles[:, None] - sample.times))
             vectors += list(quantised(np.tensordot(weights, _patterns(sample.pixels), 1)))
         stacked = np.array(vectors, np.int8).reshape(-1, VIEWS, DIMENSIONS)
         return {"vectors": stacked, "revision": np.array(self.revision)}
@@ -56,6 +57,13 @@ def _middle_band(picture: Picture, region: Region) -> Region:
 def _glimpse(picture: Picture, region: Region) -> Array:
     grid = _WIDTH * _OVERSAMPLING, _HEIGHT * _OVERSAMPLING
     return shrink(picture.luma(grid, region), (_WIDTH, _HEIGHT))
+
+
+def _weights(apart: Array) -> Array:
+    """Of each picture in each tick, by the seconds between them."""
+    blurred = np.maximum(_BLUR_SECONDS - apart, 0)
+    held = apart <= np.minimum(apart.min(axis=1, keepdims=True), _HOLD_SECONDS)
+    return np.where(blurred.any(axis=1, keepdims=True), blurred, held)
 
 
 def _patterns(pixels: Array) -> Array:
