@@ -8,8 +8,9 @@ from schemas.moments import Reasons, ShotPair
 from storage import moments
 from storage.database import transaction
 from storage.moments import StoredShot
+from workers.arrays import Array
 from workers.search import likeness
-from workers.search.shots import best_pairs, unpacked
+from workers.search.shots import best_pairs, cosines_between, unpacked
 
 _PAIRS = 3
 
@@ -20,17 +21,20 @@ def reasons(trailer_id: int, other_ids: Sequence[int]) -> dict[int, Reasons]:
     with transaction() as db:
         shots, overviews = moments.shots_of(db, ids), moments.overviews(db, ids)
     scenes = {each: [shot for shot in shots[each] if not shot.is_card] for each in ids}
-    own, found = overviews.get(trailer_id, Analysis()), {}
+    vectors = {each: unpacked(shot.vector for shot in scenes[each]) for each in ids}
+    own, found = scenes[trailer_id], {}
     for other_id in other_ids:
-        found[other_id] = likeness.shared(own, overviews.get(other_id, Analysis()))
-        found[other_id].shots = _pairs(scenes[trailer_id], scenes[other_id])
+        both = (overviews.get(each, Analysis()) for each in (trailer_id, other_id))
+        found[other_id], other = likeness.shared(*both), scenes[other_id]
+        if own and other and own[0].version == other[0].version:
+            cosines = cosines_between(vectors[trailer_id], vectors[other_id])
+            found[other_id].shots = _pairs(own, other, cosines)
     return found
 
 
-def _pairs(own: Sequence[StoredShot], other: Sequence[StoredShot]) -> list[ShotPair]:
-    if not own or not other or own[0].version != other[0].version:
-        return []
-    vectors = [unpacked(shot.vector for shot in shots) for shots in (own, other)]
+def _pairs(
+    own: Sequence[StoredShot], other: Sequence[StoredShot], cosines: Array
+) -> list[ShotPair]:
     takes = [[shot.take for shot in shots] for shots in (own, other)]
     return [
         ShotPair(
@@ -40,5 +44,5 @@ def _pairs(own: Sequence[StoredShot], other: Sequence[StoredShot]) -> list[ShotP
             other_start=other[column].start,
             score=cosine,
         )
-        for row, column, cosine in islice(best_pairs(vectors[0] @ vectors[1].T, *takes), _PAIRS)
+        for row, column, cosine in islice(best_pairs(cosines, *takes), _PAIRS)
     ]

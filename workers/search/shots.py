@@ -15,6 +15,11 @@ def unpacked(vectors: Iterable[bytes]) -> Array:
     return np.array([np.frombuffer(vector, ">f2") for vector in vectors], np.float32)
 
 
+def cosines_between(own: Array, other: Array) -> Array:
+    # Not `@`: for so little work, its threads mostly wait for a core that the workers hold.
+    return np.asarray(np.einsum("ik,jk->ij", own, other))
+
+
 def takes(vectors: Array) -> list[int]:
     """For each shot, the first of those that are nearly identical to it.
 
