@@ -12,11 +12,10 @@ from workers.footage.fingerprint import Fingerprint
 
 # Distances are 1 - cosine.
 _TOLERANCE = 0.15
-_MOTION_TOLERANCE = 0.5  # of the change from tick to tick, since two clocks are out of step
-_MOST_TOLERANCE = 0.3
+_MOST_TOLERANCE = 0.4
 _NOISE = 0.002
 _REPEAT_MARGIN = 4  # how much better a repeat must fit where it is than a little later
-_LONGEST_GAP = 4  # ticks
+_LONGEST_GAP = 6  # ticks
 _SHORTEST_RUN = 6
 _SHORTEST_REPEAT = 8
 _REPEAT_LAG = 5
@@ -127,8 +126,8 @@ def _distances(ones: Array, others: Array) -> Array:
 
 
 def _tolerance(fingerprint: Fingerprint) -> Array:
-    """How far from each tick a copy's may lie."""
+    """How far from each tick a copy's may lie: further in motion, as clocks are out of step."""
     vectors = fingerprint.directions
     steps = np.pad(_distances(vectors[:, 1:], vectors[:, :-1]), 1)
     change = np.minimum(steps[1:], steps[:-1])  # the larger may be a cut
-    return np.asarray(np.minimum(_TOLERANCE + _MOTION_TOLERANCE * change, _MOST_TOLERANCE))
+    return np.asarray(np.minimum(_TOLERANCE + change, _MOST_TOLERANCE))

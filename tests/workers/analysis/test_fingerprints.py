@@ -5,6 +5,7 @@ from benchmarks.overlaps import fingerprinted, shared
 from benchmarks.recuts import BLACK, Look, Piece, Reel, encode, render
 from tests.media import BIKES, CARPHONE, scene, write_still
 from tests.workers.footage.made_up import places
+from workers.analysis.fingerprints import FingerprintAnalyser
 
 PLAIN = Look((320, 136), 25, 20)
 
@@ -51,3 +52,8 @@ def test_a_still_is_recognised_at_another_size(tmp_path):
     another = fingerprinted(write_still(tmp_path / "c.jpg", scene(2)))
     assert shared(original, smaller).is_copy
     assert not shared(original, another).spans
+
+
+def test_fingerprints_stay_out_of_the_report_and_the_blocks(analyse):
+    report, blocks = analyse(scene(1), FingerprintAnalyser(None))
+    assert (report.model_extra, report.shots[0].model_extra, blocks) == ({}, {}, {})
