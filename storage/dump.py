@@ -12,6 +12,14 @@ from schemas.pipeline import Folder, Step
 from storage import migrations, models, tables
 from storage.database import Lock, lock, take_time, transaction
 
+_MADE_BY_PEOPLE = (
+    tables.trailers,
+    tables.identities,
+    tables.viewings,
+    tables.watches,
+    tables.feeding.webhooks,
+)
+
 
 @contextmanager
 def nothing_deleted() -> Iterator[None]:
@@ -65,7 +73,7 @@ def start_loading(db: Connection, revision: str) -> None:
     migrations.check_known(revision)
     migrations.upgrade(db)
     db.execute(text(f"LOCK {', '.join(table_names())}"))
-    for table in (tables.trailers, tables.identities, tables.viewings, tables.watches):
+    for table in _MADE_BY_PEOPLE:
         if db.scalar(select(select(table).exists())):
             raise BadInputError(
                 "This installation is not empty, and a backup is never laid over anything. "

@@ -12,7 +12,7 @@ from schemas.maps import MOST_POINTS, Projection
 from schemas.pipeline import State
 from storage.catalogue import title
 from storage.database import among, bulk
-from storage.playback import Errand
+from storage.errands import Errand
 from storage.tables import films, installation, trailers, vectors
 from storage.tables.looks import map_points, maps
 

@@ -127,6 +127,20 @@ def _start_over(
             reopen(db, ids, pipeline, priority, [s.name for s in pipeline if s.step >= first])
 
 
+def catch_up(db: Connection, pipeline: Sequence[Stage]) -> None:
+    """After an upgrade that adds a stage, trailers that are under way go back for it."""
+    under_way = (
+        select(stages.c.trailer_id)
+        .join(trailers)
+        .where(stages.c.step == Step.PUBLISH, stages.c.state != StageState.DONE)
+        .where(trailers.c.state != State.FAILED)
+    )
+    known = func.count().filter(stages.c.name.in_([stage.name for stage in pipeline]))
+    lacking = select(stages.c.trailer_id).where(stages.c.trailer_id.in_(under_way.correlate(None)))
+    if ids := db.scalars(lacking.group_by(stages.c.trailer_id).having(known < len(pipeline))).all():
+        reopen(db, ids, pipeline, Priority.BATCH)
+
+
 def outdated(
     db: Connection, name: str, version: str, within: Sequence[int] | None = None
 ) -> Sequence[int]:

@@ -11,8 +11,8 @@ from schemas.pipeline import Queue
 from storage import catalogue, maps
 from storage.database import transaction
 from tasks.app import app
+from tasks.errands import carry_out, remind
 from tasks.lease import Lease
-from tasks.playback import carry_out, remind
 
 if TYPE_CHECKING:
     from workers.arrays import Array

@@ -1,71 +1,25 @@
 """Giving a browser something that it can play: the source if that will do, or else a copy."""
 
-import logging
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from kombu.exceptions import OperationalError
-from sqlalchemy import Connection
-
-from schemas.errors import MatineeError, NotFoundError, OutageError, ServerAwayError
+from schemas.errors import MatineeError, NotFoundError
 from schemas.pipeline import Folder, Queue
 from storage import bucket, cleanup, playback
 from storage.database import transaction
-from storage.playback import Errand
 from storage.stages import ClaimLostError
 from tasks import scratch
 from tasks.app import app
+from tasks.errands import carry_out, remind
 from tasks.lease import Lease
-
-log = logging.getLogger(__name__)
 
 PREPARE = "prepare-playback"
 
 _COPY = "playable-"
 _QUICK_BYTES = 256 * 2**20
 _LONGEST_UPLOAD = timedelta(hours=1)
-_PAUSE_AFTER_OUTAGE = timedelta(seconds=10)
-
-
-def remind(errand: Errand, task: str, queue: Queue, **ids: object) -> None:
-    """Send an errand's message if it is due. Someone is waiting, so it goes first on its queue."""
-    with transaction() as db:
-        is_due = errand.take_turn_to_send(db)
-    if is_due:
-        with suppress(OperationalError):  # Redis is away, and the next turn will do
-            app.signature(task, kwargs=ids, queue=queue.value, priority=0).apply_async(retry=False)
-
-
-def carry_out(errand: Errand, work: Callable[[int, Lease], None]) -> None:
-    """Claim an errand, and do `work` with its token. The lease that runs out tells of a crash."""
-    with transaction() as db:
-        token = errand.claim(db)
-    if token is None:
-        return
-    lease = Lease(partial(errand.renew, token=token))
-    try:
-        with lease.kept():
-            work(token, lease)
-    except BaseException as error:
-        with suppress(ClaimLostError, OutageError), transaction() as db:
-            _record(db, errand, token, error)
-        if not isinstance(error, Exception):
-            raise  # the worker is shutting down
-
-
-def _record(db: Connection, errand: Errand, token: int, error: BaseException) -> None:
-    match error:
-        case ClaimLostError() | ServerAwayError() | SystemExit() | KeyboardInterrupt():
-            errand.hand_back(db, token, _PAUSE_AFTER_OUTAGE)
-            log.warning("Handed back: %r", error)
-        case MatineeError():
-            errand.fail(db, token, str(error))
-        case _:
-            errand.fail(db, token, f"Matinee met a fault of its own: {repr(error)[:200]}")
-            log.error("Met a fault", exc_info=error)
 
 
 def send(source: Folder) -> None:

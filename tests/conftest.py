@@ -59,7 +59,7 @@ def servers():
 def empty_servers(servers):
     with transaction() as db:
         emptied = "films, identities, successors, cleanups, hosts, watches, viewings, trainings"
-        db.execute(text(f"TRUNCATE {emptied} CASCADE"))
+        db.execute(text(f"TRUNCATE {emptied}, maps, survey_questions, webhooks CASCADE"))
         db.execute(text("DELETE FROM installation; INSERT INTO installation DEFAULT VALUES"))
         for model in models.every(db):
             db.execute(text(f"DROP TABLE vectors_{model.version}"))

@@ -7,10 +7,11 @@ from schemas.errors import ServerAwayError
 from schemas.pipeline import Queue
 from schemas.records import Detector
 from schemas.settings import settings
-from storage import bucket, installation, models, pointer
+from storage import bucket, installation, models, plans, pointer
 from storage.database import transaction
 from storage.migrations import migrate
 from tasks import analysers, broker, outages, serving
+from tasks.pipeline import PIPELINE
 
 Announce = Callable[[str], None]
 
@@ -35,6 +36,7 @@ def install(announce: Announce) -> None:
     """Create or upgrade the schema, and choose a detector if there is none."""
     migrate()
     with transaction() as db:
+        plans.catch_up(db, PIPELINE)
         detector = installation.detector(db)
     if detector is None:
         bucket.check_unused()

@@ -11,6 +11,7 @@ from schemas.surveys import Choice, Pick, Question, Tally
 from storage import models, surveys
 from storage.database import transaction
 from storage.surveys import Pair
+from tasks import serving
 
 _PICKS = 5
 _MOST_DRAWS = 100
@@ -22,8 +23,10 @@ def question(first: int, second: int, judge: str) -> Question | None:
     """The same one until it is answered. None if the versions agree on all that is drawn."""
     pair, judge = _pair(first, second), _name(judge)
     with transaction() as db:
-        for version in pair:
-            models.get(db, version)
+        compared = [models.get(db, version) for version in pair]
+    for model in compared:
+        serving.fill(model)  # one that is not served lacks what was published since
+    with transaction() as db:
         if not surveys.vectors_differ(db, pair):
             return None
         drawn = surveys.candidates(db, pair, judge, _MOST_DRAWS)

@@ -156,3 +156,18 @@ def test_reopening_one_analyser_redoes_only_what_it_needs(new_trailer):
     do(plans.reopen, [trailer_id], PIPELINE, Priority.REANALYSIS, ["objects"])
     undone = {name: state for name, state in states(trailer_id).items() if state != "done"}
     assert undone == {"decode": "ready", "objects": "blocked", "publish": "blocked"}
+
+
+def test_a_trailer_under_way_goes_back_for_a_stage_that_an_upgrade_adds(new_trailer):
+    under_way, waiting = new_trailer(), new_trailer()
+    older = [stage for stage in PIPELINE if stage.name != "motion"]
+    do(admission.admit, 1, older)
+    for name in ("fetch", "decode", "colour"):
+        do(stages.finish, do(stages.claim, under_way, name), "1")
+    do(plans.catch_up, PIPELINE)
+    assert [states(under_way)[name] for name in ("decode", "colour", "motion")] == [
+        "ready",
+        "done",
+        "blocked",
+    ]
+    assert states(waiting) == {"fetch": "ready"}

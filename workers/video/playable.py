@@ -14,7 +14,7 @@ from PIL.ExifTags import Base
 
 from workers.video import mp4
 from workers.video.container import DECODER_OPTIONS, open_media
-from workers.video.screen import Screen, _is_mirrored
+from workers.video.screen import Screen, is_mirrored
 from workers.video.sound import is_playable
 from workers.video.still import read_still
 from workers.video.track import Track
@@ -113,6 +113,6 @@ def _is_playable_picture(track: Track, first: VideoFrame) -> bool:
         and first.width * first.height <= _MOST_PIXELS
         and track.pixel_shape == 1
         and not first.interlaced_frame
-        and not _is_mirrored(first)
+        and not is_mirrored(first)
         and Screen(track, first).show(first, 0).colours in mp4.COLOUR_CODES
     )

@@ -26,7 +26,7 @@ class Screen:
         self._reformatter = VideoReformatter()
         self._tags = track.colour_tags
         self._backdrop = WHITE_LUMA if track.format in _SHOWN_ON_PAGES else BLACK_LUMA
-        self._is_mirrored = _is_mirrored(first)
+        self._is_mirrored = is_mirrored(first)
         # FFmpeg reads a mirror as half a turn.
         self._turns = (round(first.rotation / 90) + 2 * self._is_mirrored) % 4
         width = max(round(first.width * track.pixel_shape), 1)
@@ -73,7 +73,7 @@ class Screen:
         return ColourSystem(_MATRICES.get(matrix, usual), _TRANSFERS.get(transfer, Transfer.SDR))
 
 
-def _is_mirrored(frame: VideoFrame) -> bool:
+def is_mirrored(frame: VideoFrame) -> bool:
     if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
         return False
     return bool(np.linalg.det(np.frombuffer(matrix, np.int32).reshape(3, 3)[:2, :2]) < 0)

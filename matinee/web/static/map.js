@@ -90,13 +90,16 @@ async function load() {
   if (!form.reportValidity()) return;
   const query = new URLSearchParams(new FormData(form));
   history.replaceState(null, "", `?${query}`);
-  for (;;) {
+  let isWaiting = false; // for a newer map, while an old one is shown
+  while (own === turn) {
     const map = await api("GET", `/api/map?${query}`);
     if (own !== turn) return;
     canvas.ariaBusy = map.state === "preparing";
-    if (map.state !== "preparing") return show(map);
-    state.textContent = "Working it out. A large catalogue takes a minute or two…";
-    await pause(1);
+    if (map.state === "preparing") state.textContent = "Working it out. That can take a minute…";
+    else if (!(isWaiting && map.is_stale)) show(map);
+    isWaiting = map.is_stale && !map.error;
+    if (map.state !== "preparing" && !isWaiting) return;
+    await pause(isWaiting ? 5 : 1);
   }
 }
 

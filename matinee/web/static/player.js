@@ -1,7 +1,7 @@
-import { api, complain, pause } from "./api.js";
+import { api, complain, element, pause } from "./api.js";
 
-// A cut's time is that of its first frame, and rounding must not land on the frame before it.
-const NUDGE = 0.01;
+// A file may start up to 25 ms late, and a seek to a cut must not land on the frame before it.
+const NUDGE = 0.03;
 const BOX_SECONDS = 0.4;
 
 const player = document.getElementById("player");
@@ -11,11 +11,16 @@ const all = (selector) => [...player.querySelectorAll(selector)];
 /** Resolves once the browser has something that it can show. */
 async function load(screen) {
   const notice = player.querySelector(".waiting");
+  const address = `/api/trailers/${player.dataset.id}/playback`;
   for (;;) {
-    const { state, error } = await api("GET", `/api/trailers/${player.dataset.id}/playback`);
+    const { state, error } = await api("GET", address);
     notice.hidden = state === "ready" || !video;
     notice.textContent = error ?? "Making a copy that browsers can play…";
     if (state === "ready") screen.src = `/media/${player.dataset.id}/playable`;
+    if (state === "failed" && document.getElementById("edit")) {
+      const onclick = () => api("POST", address).then(() => load(screen)).catch(complain);
+      notice.append(element("button", { onclick }, "Try again"));
+    }
     if (state !== "preparing") return;
     await pause(1);
   }
