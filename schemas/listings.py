@@ -25,7 +25,7 @@ class Listing(BaseModel):
     is_whole: bool = True  # False if it goes on past the limit
 
 
-class Wanted(BaseModel):
+class Wanted(BaseModel, allow_inf_nan=False):
     """Filters. What is not known about a video never rules it out."""
 
     title: list[Text] = []  # it has one of these

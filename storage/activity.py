@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from sqlalchemy import Connection, Integer, cast, func, select
 
-from schemas.pipeline import StageState, State
+from schemas.pipeline import StageState, State, Step
 from schemas.records import StageProgress
 from storage.database import among
 from storage.tables import stages, trailers
@@ -15,11 +15,10 @@ MINUTES = 60
 _RECENT_TRAILERS = 50
 
 _took = func.extract("epoch", stages.c.finished_at - stages.c.started_at)
-_is_unfinished = trailers.c.state.in_([State.QUEUED, State.RUNNING])
 
 
 def of_interest(db: Connection, count: int) -> list[int]:
-    """Trailers at work, then those next in line, then the newest that have ended."""
+    """Trailers at work, then those next in line, then the last that have ended."""
     in_flight = stages.c.state.in_([StageState.SENT, StageState.RUNNING])
     order = stages.c.priority, stages.c.trailer_id
     queries = (
@@ -30,8 +29,11 @@ def of_interest(db: Connection, count: int) -> list[int]:
         .limit(count),
     )
     unfinished = list(dict.fromkeys(each for query in queries for each in db.scalars(query)))
-    ended = select(trailers.c.id).where(~_is_unfinished).order_by(trailers.c.id.desc())
-    return [*unfinished[:count], *db.scalars(ended.limit(count))]
+    is_last = (stages.c.state == StageState.FAILED) | (stages.c.step == Step.PUBLISH) & (
+        stages.c.state == StageState.DONE
+    )
+    ended = select(stages.c.trailer_id).where(is_last).order_by(stages.c.started_at.desc())
+    return list(dict.fromkeys([*unfinished[:count], *db.scalars(ended.limit(count))]))
 
 
 def typical_seconds(db: Connection) -> dict[str, float]:

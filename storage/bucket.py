@@ -101,7 +101,15 @@ def put(key: str, data: bytes) -> None:
 
 def write(key: str, content: IO[bytes], size: int) -> None:
     with _connected() as (client, bucket):
-        client.put_object(bucket, key, cast(BinaryIO, content), size, part_size=_PART_BYTES)
+        # In parallel, it leaks its threads when `content` breaks off.
+        client.put_object(
+            bucket,
+            key,
+            cast(BinaryIO, content),
+            size,
+            part_size=_PART_BYTES,
+            num_parallel_uploads=1,
+        )
 
 
 @contextmanager
@@ -124,8 +132,8 @@ def stretch(key: str, start: int, end: int) -> Iterator[bytes]:
 
 
 def upload(key: str, file: Path) -> None:
-    with _connected() as (client, bucket):
-        client.fput_object(bucket, key, str(file), part_size=_PART_BYTES)
+    with file.open("rb") as content:
+        write(key, content, os.fstat(content.fileno()).st_size)
 
 
 def download(key: str, file: Path) -> None:

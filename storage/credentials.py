@@ -45,6 +45,10 @@ def revoke(db: Connection, name: str) -> bool:
     return bool(db.execute(delete(credentials).where(credentials.c.name == name)).rowcount)
 
 
+def end_logins(db: Connection) -> None:
+    db.execute(delete(credentials).where(credentials.c.kind != Credential.TOKEN))
+
+
 def withdraw(db: Connection, secret: str) -> None:
     db.execute(delete(credentials).where(credentials.c.digest == _digest(secret)))
 

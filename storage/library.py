@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, false, func, select
+from sqlalchemy import ColumnElement, Connection, cast, false, func, or_, select
 from sqlalchemy.dialects.postgresql import insert
 
 from schemas.findings import Analysis, Shot
 from schemas.library import Card, Choices, Selection
 from storage import catalogue
 from storage.database import among
+from storage.films import has_tags
 from storage.tables import films, installation, models, trailers, vectors
 from storage.tables.web import cards
 
@@ -65,13 +66,21 @@ def cards_of(db: Connection, ids: Collection[int]) -> dict[int, Card]:
 
 
 def choices(db: Connection) -> Choices:
-    def values(column: ColumnElement[Any]) -> set[str]:
-        return set(db.scalars(select(func.unnest(column)).distinct()))
+    def distinct(names: set[str]) -> list[str]:
+        by_key = {each.casefold(): each for each in sorted(names, reverse=True)}
+        return [by_key[key] for key in sorted(by_key)]
 
-    genres = values(films.c.genres) | (_thresholds(db).keys() or values(cards.c.guesses))
     columns = {"object": cards.c.objects, "action": cards.c.actions, "tag": films.c.tags}
-    found = {"genre": genres} | {name: values(column) for name, column in columns.items()}
-    return Choices(**{name: sorted(each, key=str.casefold) for name, each in found.items()})
+    found = {name: _values(db, column) for name, column in columns.items()} | {"genre": _genres(db)}
+    return Choices(**{name: distinct(each) for name, each in found.items()})
+
+
+def _values(db: Connection, column: ColumnElement[Any]) -> set[str]:
+    return set(db.scalars(select(func.unnest(column)).distinct()))
+
+
+def _genres(db: Connection) -> set[str]:
+    return _values(db, films.c.genres) | (set(_thresholds(db)) or _values(db, cards.c.guesses))
 
 
 def _conditions(db: Connection, chosen: Selection) -> Iterator[ColumnElement[bool]]:
@@ -81,12 +90,13 @@ def _conditions(db: Connection, chosen: Selection) -> Iterator[ColumnElement[boo
         yield title.icontains(words, autoescape=True) | (films.c.external_id == words)
     if genre := chosen.genre:
         is_unlabelled = func.coalesce(func.cardinality(films.c.genres), 0) == 0
-        yield films.c.genres.contains([genre]) | (is_unlabelled & _is_predicted(db, genre))
-    lists = (
-        (cards.c.objects, chosen.object),
-        (cards.c.actions, chosen.action),
-        (films.c.tags, chosen.tag),
-    )
+        spellings = [each for each in _genres(db) if each.casefold() == genre.casefold()]
+        predicted = or_(false(), *(_is_predicted(db, each) for each in spellings))
+        yield films.c.genres.overlap(cast(spellings, films.c.genres.type)) | (
+            is_unlabelled & predicted
+        )
+    lists = (cards.c.objects, chosen.object), (cards.c.actions, chosen.action)
+    yield has_tags([chosen.tag] if chosen.tag else [])
     yield from (column.contains([value]) for column, value in lists if value)
     if chosen.pace:
         least, most = chosen.pace.shot_lengths

@@ -25,6 +25,7 @@ def weights(model: Model) -> Learnt:
     return Learnt.from_bytes(bucket.get(model.folder + _WEIGHTS)) if model.folder else Learnt()
 
 
+@lru_cache(maxsize=16)
 def report(model: Model) -> Report | None:
     return Report.model_validate_json(bucket.get(model.folder + _REPORT)) if model.folder else None
 

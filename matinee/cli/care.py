@@ -76,6 +76,8 @@ def restore(
         read = backups.restore(file)
     when = f"{read.made_at.astimezone():%Y-%m-%d %H:%M}"
     said = f"Restored {read.trailers:,} trailers as of {when}. Run `matinee up --detach`."
+    if names := ", ".join(read.tokens):
+        terminal.say(f"These tokens work again, even if they were revoked since: {names}")
     terminal.present(read, lambda _: said, as_json=as_json)
 
 

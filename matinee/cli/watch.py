@@ -28,8 +28,8 @@ def add(
         Option(help="Only titles with this text. Repeat it for either of several."),
     ] = None,
     not_title: Annotated[list[str] | None, Option(help="No titles with this text.")] = None,
-    min_duration: Annotated[float | None, Option(min=0, help="In seconds.")] = None,
-    max_duration: Annotated[float | None, Option(min=0, help="In seconds.")] = None,
+    min_duration: Annotated[float | None, Option(min=0, max=10**6, help="In seconds.")] = None,
+    max_duration: Annotated[float | None, Option(min=0, max=10**6, help="In seconds.")] = None,
     since: Annotated[
         datetime | None, Option(formats=["%Y-%m-%d"], help="Published on or after this day.")
     ] = None,

@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection
 
 from schemas.errors import BadInputError, MatineeError
-from storage import bucket, catalogue, dump, migrations, stages, trainings
+from storage import bucket, catalogue, credentials, dump, migrations, stages, trainings
 from storage.database import transaction
 from storage.tables import metadata
 from workers.drafts import draft_of
@@ -42,6 +42,7 @@ class Backup(BaseModel):
     trailers: int
     objects: int
     missing: int = 0  # folders that the rows name and the bucket lacks
+    tokens: list[str] = []  # the names of those that were restored
 
 
 def back_up(file: Path) -> Backup:
@@ -83,10 +84,12 @@ def restore(file: Path) -> Backup:
                 bucket.write(name.removeprefix(_OBJECTS), content, size)
                 objects += 1
         dump.finish_loading(db, manifest.counters)
+        credentials.end_logins(db)  # some may have been revoked since
+        tokens = [each.name for each in credentials.listed(db)]
         stages.hand_back_all(db)
         trainings.hand_back_all(db)
     bucket.delete([_RESTORING])
-    return Backup(file=file, **dict(manifest), objects=objects)
+    return Backup(file=file, **dict(manifest), objects=objects, tokens=tokens)
 
 
 @contextmanager

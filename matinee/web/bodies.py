@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from anyio import from_thread
+from anyio import fail_after, from_thread
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import StreamingResponse
 
 from schemas.errors import BadInputError
 
+_STALL_SECONDS = 60
 _BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 RAW_BODY: dict[str, Any] = {"requestBody": {"required": True, "content": _BINARY}}
 
@@ -36,8 +37,9 @@ class Body(io.RawIOBase):
 
     async def _next_piece(self) -> bytes:
         try:
-            return await anext(self._pieces, b"")
-        except ClientDisconnect:
+            with fail_after(_STALL_SECONDS):
+                return await anext(self._pieces, b"")
+        except (ClientDisconnect, TimeoutError):
             raise BadInputError("The upload was broken off.") from None
 
 

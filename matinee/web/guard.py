@@ -2,8 +2,11 @@
 
 import hashlib
 import hmac
+from contextlib import nullcontext
 from http import HTTPStatus
+from urllib.parse import unquote, urlencode
 
+from anyio import Semaphore
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -11,6 +14,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from matinee.service import access
+from matinee.web.api.parameters import SLASH_IN_ID
 from matinee.web.problems import RefusedError, explain, is_page
 from schemas.access import Credential, Holder
 from schemas.errors import MatineeError
@@ -27,6 +31,7 @@ MEGABYTES = {
     **dict.fromkeys(_PICTURE_SEARCHES, 50),
 }
 _USUAL_MEGABYTES = 10
+_UPLOADS_AT_ONCE = 8  # each holds one of the threads that all requests share
 
 _POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
@@ -54,6 +59,7 @@ def csrf_token(request: Request) -> str:
 class Guard:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
+        self._uploads = Semaphore(_UPLOADS_AT_ONCE)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -66,8 +72,11 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
+        segments = scope["raw_path"].decode("latin-1").split("/")
+        scope["path"] = "/".join(unquote(each).replace("/", SLASH_IN_ID) for each in segments)
         refusal = await run_in_threadpool(_refusal, Request(scope))
-        await (refusal or self._app)(scope, receive, send_safely)
+        async with self._uploads if scope["path"] in MEGABYTES and not refusal else nullcontext():
+            await (refusal or self._app)(scope, receive, send_safely)
 
 
 def _refusal(request: Request) -> Response | None:
@@ -77,7 +86,7 @@ def _refusal(request: Request) -> Response | None:
             request.state.holder = holder = _identify(request)
             request.state.csrf = csrf_token(request)
             if holder is None and is_page(request):
-                return RedirectResponse("/login", HTTPStatus.SEE_OTHER)
+                return RedirectResponse(_login_for(request), HTTPStatus.SEE_OTHER)
             _check_rights(request, holder, path)
         _check_size(request, MEGABYTES.get(path, _USUAL_MEGABYTES))
     except MatineeError as error:
@@ -85,11 +94,20 @@ def _refusal(request: Request) -> Response | None:
     return None
 
 
+def _login_for(request: Request) -> str:
+    asked = b"?".join(filter(None, (request.scope["raw_path"], request.scope["query_string"])))
+    return "/login" if asked == b"/" else f"/login?{urlencode({'next': asked})}"
+
+
+def _bearer(request: Request) -> str:
+    """A proxy may add credentials of another kind."""
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
 def _identify(request: Request) -> Holder | None:
-    if "authorization" in request.headers:
-        scheme, _, token = request.headers["authorization"].partition(" ")
-        is_bearer = scheme.lower() == "bearer"
-        return access.holder_of(token.strip(), Credential.TOKEN) if is_bearer else None
+    if token := _bearer(request):
+        return access.holder_of(token, Credential.TOKEN)
     session = request.cookies.get(cookie_name())
     return access.holder_of(session, Credential.SESSION) if session else None
 
@@ -102,9 +120,7 @@ def _check_rights(request: Request, holder: Holder | None, path: str) -> None:
         return
     # Another site can make a browser send its cookie, but not a header.
     proof = request.headers.get("x-csrf-token", "").encode()
-    if "authorization" not in request.headers and not hmac.compare_digest(
-        proof, csrf_token(request).encode()
-    ):
+    if not _bearer(request) and not hmac.compare_digest(proof, csrf_token(request).encode()):
         raise RefusedError(HTTPStatus.FORBIDDEN, "This page is out of date. Reload it.")
     if not holder.can_write and path not in POSTS_THAT_READ:
         raise RefusedError(HTTPStatus.FORBIDDEN, f"'{holder.name}' may only read.")

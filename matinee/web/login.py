@@ -1,5 +1,6 @@
 """Logging in, by a link or with a token, and out."""
 
+import re
 from http import HTTPStatus
 from typing import Annotated
 
@@ -40,7 +41,9 @@ def logout(request: Request) -> Response:
 def _enter(request: Request, secret: str, problem: str) -> Response:
     if (session := access.open_session(secret)) is None:
         return render(request, "login.html", HTTPStatus.UNAUTHORIZED, problem=problem)
-    response = RedirectResponse("/", HTTPStatus.SEE_OTHER)
+    onward = request.query_params.get("next", "")
+    is_here = re.fullmatch(r"/\w[!-~]*", onward)
+    response = RedirectResponse(onward if is_here else "/", HTTPStatus.SEE_OTHER)
     response.set_cookie(
         cookie_name(),
         session,

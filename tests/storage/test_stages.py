@@ -4,7 +4,7 @@ from threading import Barrier
 import pytest
 
 from schemas.pipeline import Priority, Step
-from storage import plans, stages, trailers
+from storage import admission, plans, stages, trailers
 from storage.database import transaction
 from storage.stages import ClaimLostError
 from tasks.pipeline import ANALYSERS, PIPELINE

@@ -57,10 +57,9 @@ class QueryReader:
 
     def picture(self, file: Path) -> Sought | None:
         """None for a black picture, which is like nothing."""
-        span = _span_of(file)
-        if span.is_black:
-            return None
-        with self._picture_turn:
+        with self._picture_turn:  # decoding too, which can take gigabytes
+            if (span := _span_of(file)).is_black:
+                return None
             features = self._analyser.analyse(self._analyser.sample(span))
         return like(features["vector"][0], is_card=bool(self._analyser.cards(features, 1)[0]))
 

@@ -38,7 +38,7 @@ def mark(id: Id, other: Id, given: Mark) -> None:
 def import_viewings(
     request: Request,
     name: FileName = "viewings.csv",
-    rating_scale: Annotated[float | None, Query(gt=0)] = None,
+    rating_scale: Annotated[float | None, Query(gt=0, allow_inf_nan=False)] = None,
 ) -> ViewingsImport:
     """A table of who watched what as the body, of up to 200 MB."""
     return teaching.import_viewings(Body(request).readall(), name, rating_scale)

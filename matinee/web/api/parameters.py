@@ -3,10 +3,17 @@
 from typing import Annotated
 
 from fastapi import Path, Query
+from pydantic import AfterValidator
 
-from schemas.records import Text
+from schemas.records import Text, storable
 
-Id = Annotated[Text, Path(description="Matinee's id for a trailer, or ext: and your id for a film")]
+SLASH_IN_ID = "\0"  # stands for %2F while a route is chosen
+
+Id = Annotated[
+    str,
+    AfterValidator(lambda given: storable(given.replace(SLASH_IN_ID, "/"))),
+    Path(description="Matinee's id for a trailer, or ext: and your id for a film"),
+]
 Count = Annotated[int, Query(ge=1, description="How many")]
 Tags = Annotated[
     list[Text], Query(default_factory=list, description="Only films with all of these")

@@ -12,9 +12,18 @@ function note(...content) {
 const problem = (source, reason) =>
   note(element("b", {}, source), element("span", { className: "error" }, reason));
 
-function report(records) {
+/** `force` sends the same again, with leave to bring back what was taken down. */
+function report(records, force) {
   const refused = records.filter((each) => each.id === null);
-  for (const each of refused.slice(0, REFUSALS_SHOWN)) problem(each.source, each.error);
+  for (const each of refused.slice(0, REFUSALS_SHOWN)) {
+    const [reason, wasRemoved] = each.error.split(/[^.]*--force/);
+    const said = problem(each.source, reason);
+    const onclick = () => {
+      said.remove();
+      force(each.source);
+    };
+    if (wasRemoved !== undefined && force) said.append(element("button", { onclick }, "Bring it back"));
+  }
   if (refused.length > REFUSALS_SHOWN) note(`And ${refused.length - REFUSALS_SHOWN} more.`);
   const known = records.filter((each) => each.state === "done").length;
   const counts = { added: records.length - refused.length - known, "here already": known, refused: refused.length };
@@ -43,7 +52,9 @@ async function addFile(file, options) {
   const line = note(element("b", {}, file.name), bar);
   const query = new URLSearchParams({ name: file.name, ...options });
   try {
-    report(await upload(`/api/${LIST.test(file.name) ? "lists" : "uploads"}?${query}`, file, bar));
+    const isList = LIST.test(file.name);
+    const records = await upload(`/api/${isList ? "lists" : "uploads"}?${query}`, file, bar);
+    report(records, !isList && (() => addFile(file, { force: true })));
   } catch (error) {
     const [reason, needsColumn] = error.message.split(/[^.]*--column/);
     const said = problem(file.name, reason);
@@ -71,6 +82,13 @@ async function addFiles(files) {
   removeEventListener("beforeunload", stay);
 }
 
+async function addLinks(links, force) {
+  const records = await api("POST", "/api/trailers", { links, force });
+  // A source is shown without its secrets, so the link itself is found by how it begins.
+  const linkOf = (source) => links.find((link) => link.trim().startsWith(source.split("***")[0])) ?? source;
+  report(records, (source) => addLinks([linkOf(source)], true).catch(complain));
+}
+
 if (notes) {
   onDrop(addFiles);
   document.querySelector("#drop input").onchange = ({ target }) => {
@@ -81,9 +99,6 @@ if (notes) {
     event.preventDefault();
     notes.replaceChildren();
     const links = document.getElementById("pasted").value.split(/\n|\s+(?=https?:)/);
-    api("POST", "/api/trailers", { links }).then((records) => {
-      event.target.reset();
-      report(records);
-    }, complain);
+    addLinks(links, false).then(() => event.target.reset(), complain);
   };
 }

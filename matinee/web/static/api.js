@@ -12,10 +12,11 @@ export async function request(method, address, body) {
   }).catch(() => {
     throw new Error("Matinee does not answer. Check your connection, then try again.");
   });
-  if (response.status === 401) location.assign("/login");
+  if (response.status === 401 || response.redirected) location.reload(); // which asks to log in
   if (response.ok) return response;
   const said = await response.json().catch(() => ({}));
-  throw new Error(said.error ?? `The server answered with ${response.status}.`);
+  const error = new Error(said.error ?? `The server answered with ${response.status}.`);
+  throw Object.assign(error, { status: response.status });
 }
 
 export async function api(method, address, body) {
@@ -50,6 +51,7 @@ export function element(tag, properties, ...children) {
 
 export function onDrop(take) {
   const show = (isOver) => document.body.classList.toggle("dropping", isOver);
+  addEventListener("dragstart", (event) => event.target.matches?.("img") && event.preventDefault());
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();

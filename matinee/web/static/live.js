@@ -1,7 +1,7 @@
 // Parts of a page marked `data-live` are drawn again by the server: after a change, and while one
 // of them has `data-every`, every so many seconds.
 
-import { pageOf, request } from "./api.js";
+import { pageOf, request, toast } from "./api.js";
 
 const drawn = new Map();
 let timer;
@@ -19,11 +19,15 @@ function settle() {
 
 export async function refresh() {
   const own = ++turn;
-  const page = await request("GET", location.href).then(pageOf, () => null);
+  const page = await request("GET", location.href).then(pageOf, (error) => {
+    if (error.status === 404) location.reload();
+    else toast(`This page may be out of date. ${error.message}`, true);
+  });
   if (own !== turn) return; // a later answer is on its way
+  const isEditing = document.querySelector("dialog[open]");
   for (const part of page ? document.querySelectorAll("[data-live]") : []) {
     const next = page.getElementById(part.id);
-    if (!next && "reloads" in part.dataset) location.reload();
+    if (!next && "reloads" in part.dataset && !isEditing) location.reload();
     if (next && next.outerHTML !== drawn.get(part.id)) replace(part, next);
   }
   settle();

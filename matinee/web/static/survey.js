@@ -3,6 +3,7 @@ import { refresh } from "./live.js";
 
 const [pair, section, over] = ["pair", "question", "over"].map((id) => document.getElementById(id));
 let question = null;
+let turn = 0;
 
 function fill(holder, { id, title }) {
   holder.querySelector("img").src = `/media/${id}/poster.jpg`;
@@ -12,11 +13,14 @@ function fill(holder, { id, title }) {
 }
 
 async function ask() {
+  const own = ++turn;
   question = null;
   const { first, second } = pair.elements;
   const isPair = first.value !== second.value;
   const query = new URLSearchParams(new FormData(pair));
-  if (isPair) question = await api("POST", `/api/surveys/questions?${query}`);
+  const drawn = isPair ? await api("POST", `/api/surveys/questions?${query}`) : null;
+  if (own !== turn) return;
+  question = drawn;
   [section.hidden, over.hidden] = [!question, Boolean(question)];
   over.textContent = isPair
     ? "You have judged every trailer on which these two differ."

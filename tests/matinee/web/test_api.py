@@ -33,8 +33,8 @@ def test_the_api_and_the_command_line_give_the_same_answers(matinee, api, new_vi
     )
     title = api.get(own).json()["title"]
     for chosen in (
-        {"genre": "Crime"},
-        {"tag": "4k"},
+        {"genre": "crime"},
+        {"tag": "4K"},
         {"title": 'é"<'},
         {"title": "1+1", "pace": "fast"},
     ):
@@ -105,11 +105,12 @@ def test_copies_fold_into_one_recommendation(matinee, api, new_video, tmp_path):
 
 
 def test_a_list_goes_in_and_a_bad_row_is_named(matinee, api):
-    rows = b"id;title;url\n6;Heat;http://127.0.0.1:1/heat.mp4\n7;Lost;\n"
+    rows = b"id;title;url\nfilms/6;Heat;http://127.0.0.1:1/heat.mp4\n7;Lost;\n"
     tried = api.post("/api/lists?name=a.csv&dry_run=true", content=rows).json()
     assert (len(tried), matinee.json("list")) == (2, [])
     heat, lost = api.post("/api/lists?name=a.csv", content=rows).json()
-    assert (heat["external_id"], lost["source"]) == ("6", "a.csv, row 3")
+    assert (heat["external_id"], lost["source"]) == ("films/6", "a.csv, row 3")
+    assert api.get("/api/trailers/ext:films%2F6").json()["id"] == heat["id"]
     assert "MATINEE_ALLOW_HOSTS" in settled(matinee, heat["id"])["error"]
 
 

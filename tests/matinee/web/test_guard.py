@@ -39,8 +39,8 @@ def test_every_route_needs_credentials(matinee, client_of):
         for client in (stranger, guesser):
             if path != "/login":
                 answer = client.request(method, filled(path))
-                assert (answer.status_code, answer.headers.get("location")) in [
-                    (401, None),
+                assert (answer.status_code, answer.headers.get("location", "")[:6]) in [
+                    (401, ""),
                     (303, "/login"),
                 ], path
 
@@ -129,3 +129,14 @@ def test_a_body_past_the_limit_is_refused_before_it_is_read(api):
         connection.sendall(f"{head}Authorization: {api.headers['Authorization']}\r\n\r\n".encode())
         assert connection.recv(12) == b"HTTP/1.1 413"
     assert api.post("/api/trailers", content=iter([b"{}"])).status_code == 411
+
+
+def test_logging_in_leads_on_to_the_page_that_was_asked_for_and_never_elsewhere(matinee, client_of):
+    person, token = client_of(token=False), {"token": client_of().grant["token"]}
+    login = person.get("/search?text=a+b").headers["location"]
+    assert person.post(login, data=token).headers["location"] == "/search?text=a+b"
+    for elsewhere in ("//films.example", "/\\films.example", "https://films.example"):
+        assert (
+            person.post("/login", params={"next": elsewhere}, data=token).headers["location"] == "/"
+        )
+    assert person.get("/api/status", auth=("a proxy's", "own")).status_code == 200

@@ -37,7 +37,6 @@ def old_format(tmp_path):
         picture = target.add_stream("mpeg4", 25, width=640, height=360, bit_rate=3_000_000)
         sound = target.add_stream("ac3", 48000, layout="stereo")
         for frame in source.decode(video=0, audio=0):
-            frame.pts = None
             target.mux((picture if isinstance(frame, av.VideoFrame) else sound).encode(frame))
         target.mux([*picture.encode(), *sound.encode()])
     return tmp_path / "Bunny.avi"
