@@ -10,8 +10,10 @@ demo: install
 	$(BIN)/matinee demo
 
 # Many tests wait for a lease or a worker, so more run at once than there may be cores.
+# Libraries' threads would then spend their time spinning for each other.
 test: install
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 \
+		$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

@@ -25,9 +25,8 @@ GROWTH_TARGET = 1.3
 
 
 def gigabytes(matinee: Installation, measure: str = "pss") -> float:
-    supervisord = psutil.Process(int((matinee.home / "supervisord.pid").read_text()))
     total = 0
-    for process in [supervisord, *supervisord.children(recursive=True)]:
+    for process in matinee.family():
         with suppress(psutil.NoSuchProcess):
             total += getattr(process.memory_full_info(), measure)
     return total / 10**9

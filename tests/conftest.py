@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import hypothesis
 import pytest
+from filelock import FileLock
 from sqlalchemy import text
 
 from benchmarks import stocking
@@ -33,9 +34,13 @@ for name in [name for name in os.environ if name.startswith("MATINEE_")]:
 
 @pytest.fixture(scope="session")
 def tiny_yolo(tmp_path_factory):
-    weights = tmp_path_factory.mktemp("yolo") / "tiny.pt"
-    root = Path(__file__).parents[1]
-    subprocess.run([sys.executable, "-m", "tests.tiny_yolo", weights], cwd=root, check=True)
+    """Trained once, whichever of the test processes asks first."""
+    own = tmp_path_factory.getbasetemp()
+    weights = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "tiny.pt"
+    with FileLock(f"{weights}.lock"):
+        if not weights.exists():
+            root = Path(__file__).parents[1]
+            subprocess.run([sys.executable, "-m", "tests.tiny_yolo", weights], cwd=root, check=True)
     return weights
 
 

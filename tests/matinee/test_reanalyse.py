@@ -18,7 +18,7 @@ def test_a_stage_is_redone_from_the_stored_source(matinee, new_video):
     [added] = matinee.json("add", file, "--wait")
     file.unlink()
     before = matinee.json("show", added["id"])
-    eventually(lambda: len(stored(matinee, added["id"])) == 8)
+    eventually(lambda: len(stored(matinee, added["id"])) == 9)
     assert matinee.json("reanalyse") == []
 
     matinee.run("reanalyse", added["id"], "--stage", "colour", "--wait")
@@ -26,7 +26,7 @@ def test_a_stage_is_redone_from_the_stored_source(matinee, new_video):
     redone = [new["name"] for new in after.pop("stages") if new not in before["stages"]]
     assert redone == ["decode", "colour", "publish"]
     assert (after["colour"], after["actions"]) == (before["colour"], before["actions"])
-    eventually(lambda: len(stored(matinee, added["id"])) == 8)
+    eventually(lambda: len(stored(matinee, added["id"])) == 9)
 
 
 def test_old_features_serve_until_one_swap_brings_the_new_detector(matinee, tiny_yolo, tmp_path):

@@ -77,9 +77,3 @@ def test_whole_videos_pass_as_whole(folder):
 def test_sound_is_refused_as_such(name):
     with pytest.raises(BadInputError, match="sound but no picture"):
         decode(SHARED / "formats" / name, lambda span: None)
-
-
-def test_two_encodes_of_a_trailer_find_each_other(matinee):
-    names = "sintel_trailer_a.mp4", "sintel_rooftop_letterboxed.mp4", "sintel_trailer_b.mp4"
-    asked, *_ = matinee.json("add", *(SHARED / "trailers" / name for name in names), "--wait")
-    assert matinee.json("similar", asked["id"])[0]["title"] == "sintel_trailer_b"

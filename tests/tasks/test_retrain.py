@@ -121,20 +121,20 @@ def test_a_trained_model_serves_through_a_reanalysis_until_its_successor_is_read
     do(stocking.analysed, ids[1:], redone[1:200])
     [newcomer] = do(stocking.stock, redone[200:], 200)
     serving.follow_edition()
-    assert do(trainings.waiting) == 0
+    assert do(trainings.waiting)[0] == 0
     serving.refresh()
     assert newcomer in {each.id for each in browsing.similar("ext:0", 1000)}
 
     do(stocking.analysed, ids[:1], redone[:1])
     for _ in range(2):
         serving.follow_edition()
-    assert (do(trainings.waiting), served()) == (1, 1)
+    assert (do(trainings.waiting)[0], served()) == (1, 1)
     train.train()
     assert (do(trainings.latest).promoted, served()) == (True, 3)
 
     promoting.rollback()
     serving.follow_edition()
-    assert (do(trainings.waiting), served()) == (0, 1)
+    assert (do(trainings.waiting)[0], served()) == (0, 1)
 
 
 def test_an_untrained_model_gives_way_only_when_every_trailer_is_reanalysed(ids):
