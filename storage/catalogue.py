@@ -8,7 +8,8 @@ from sqlalchemy.dialects.postgresql import JSONB, aggregate_order_by
 
 from schemas.errors import NotFoundError
 from schemas.pipeline import StageState, State
-from schemas.records import StageProgress, Trailer, TrailerDetails, storable
+from schemas.records import Trailer, TrailerDetails, storable
+from storage import activity
 from storage.database import among
 from storage.tables import (
     analyses,
@@ -80,14 +81,7 @@ def records(db: Connection, ids: Iterable[int]) -> list[Trailer]:
 
 
 def details(db: Connection, ids: Collection[int]) -> list[TrailerDetails]:
-    progress: dict[int, list[StageProgress]] = {trailer_id: [] for trailer_id in ids}
-    took = func.extract("epoch", stages.c.finished_at - stages.c.started_at)
-    for stage in db.execute(
-        select(stages, func.nullif(func.greatest(took, 0), 0).label("seconds"))
-        .where(among(stages.c.trailer_id, ids))
-        .order_by(stages.c.step, stages.c.name)
-    ):
-        progress[stage.trailer_id].append(StageProgress.model_validate(stage, from_attributes=True))
+    progress = activity.stages_of(db, ids)
     rows = db.execute(
         _records()
         .add_columns(_served(analyses.c.report).label("report"))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+from matinee.service.browsing import unanalysed
 from schemas.errors import MatineeError
 from schemas.footage import Overlap
 from schemas.pipeline import State
@@ -69,10 +70,8 @@ def _fingerprint(stored: Stored) -> Fingerprint:
 
 
 def _not_ready(trailer: Trailer) -> MatineeError:
-    if trailer.error:
-        return MatineeError(f"Trailer {trailer.id} could not be analysed. {trailer.error}")
     if trailer.state is State.DONE:
         return MatineeError(
             f"Trailer {trailer.id} has no fingerprint yet. Run `matinee reanalyse` to make one."
         )
-    return MatineeError(f"Trailer {trailer.id} is still being analysed. Ask again when it is done.")
+    return unanalysed(trailer)
