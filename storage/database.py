@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from functools import cache
-from typing import Any
+from typing import IO, Any
 
 from pydantic_core import to_json
 from sqlalchemy import (
@@ -109,6 +109,14 @@ def bulk(table: Table, rows: Sequence[Mapping[str, object]]) -> Insert:
         .render_derived(with_types=True)
     )
     return insert(table).from_select(names, select(given))
+
+
+def copy(db: Connection, statement: str, file: IO[bytes]) -> None:
+    """Run a COPY from or to `file`, which fails as any other statement does."""
+    try:
+        db.connection.cursor().copy_expert(statement, file)
+    except db.dialect.loaded_dbapi.Error as error:
+        raise DBAPIError(statement, None, error, connection_invalidated=not error.pgcode) from error
 
 
 def lock(db: Connection, name: Lock) -> None:

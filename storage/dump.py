@@ -5,17 +5,17 @@ from contextlib import contextmanager
 from typing import IO
 
 from sqlalchemy import BigInteger, Connection, cast, func, select, text, true, union
-from sqlalchemy.exc import DBAPIError
 
 from schemas.errors import BadInputError
 from schemas.pipeline import Folder, Step
 from storage import migrations, models, tables
-from storage.database import Lock, lock, take_time, transaction
+from storage.database import Lock, copy, lock, take_time, transaction
 
 _MADE_BY_PEOPLE = (
     tables.trailers,
     tables.identities,
-    tables.viewings,
+    tables.viewers,
+    tables.forgotten_viewers,
     tables.watches,
     tables.feeding.webhooks,
 )
@@ -47,7 +47,7 @@ def table_names() -> list[str]:
 
 def write_table(db: Connection, name: str, target: IO[bytes]) -> None:
     columns = tables.metadata.tables[name].c.keys()
-    _copy(db, f"COPY (SELECT {_names(db, columns)} FROM {name}) TO STDOUT", target)
+    copy(db, f"COPY (SELECT {_names(db, columns)} FROM {name}) TO STDOUT", target)
 
 
 def counters(db: Connection) -> dict[str, int]:
@@ -89,7 +89,7 @@ def read_table(db: Connection, name: str, columns: Sequence[str], source: IO[byt
     if name == tables.vectors.name:
         for version in db.scalars(select(tables.models.c.version)).all():
             models.add_partition(db, version)
-    _copy(db, f"COPY {_names(db, [name])} ({_names(db, columns)}) FROM STDIN", source)
+    copy(db, f"COPY {_names(db, [name])} ({_names(db, columns)}) FROM STDIN", source)
 
 
 def finish_loading(db: Connection, last_values: dict[str, int]) -> None:
@@ -101,10 +101,3 @@ def finish_loading(db: Connection, last_values: dict[str, int]) -> None:
 
 def _names(db: Connection, names: Sequence[str]) -> str:
     return ", ".join(map(db.dialect.identifier_preparer.quote_identifier, names))
-
-
-def _copy(db: Connection, statement: str, file: IO[bytes]) -> None:
-    try:
-        db.connection.cursor().copy_expert(statement, file)
-    except db.dialect.loaded_dbapi.Error as error:
-        raise DBAPIError(statement, None, error, connection_invalidated=not error.pgcode) from error

@@ -3,15 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, Text, cast, func, select, text, update
+from sqlalchemy import ColumnElement, Connection, Text, cast, func, select, update
 
 from schemas.findings import Kind
 from schemas.learning import Split
 from storage.database import Lock, among, lock
-from storage.tables import analyses, films, marks, trailers, viewings
-from storage.viewings import IS_LIKED
+from storage.tables import analyses, films, marks, trailers, viewing_totals, watched_films
 
-_VIEWINGS_GROWTH = 1.25  # a film's likes count as changed each time that they grow this much
+_VIEWINGS_GROWTH = 1.25  # a film's viewers or fans count as changed when they grow this much
 
 
 @dataclass(frozen=True)
@@ -44,9 +43,10 @@ def save_splits(db: Connection, splits: Mapping[int, Split]) -> None:
 
 def digests(db: Connection) -> set[int]:
     """One for each published film that has labels. It changes when what is known of it does."""
+    watched = watched_films.c
     seen = (
-        select(func.floor(func.ln(func.nullif(func.count(), 0)) / func.ln(_VIEWINGS_GROWTH)))
-        .where(viewings.c.film == films.c.external_id, text(IS_LIKED))
+        select(cast(func.row(_size_class(watched.viewers), _size_class(watched.fans)), Text))
+        .where(watched.external_id == films.c.external_id, watched.viewers > 0)
         .scalar_subquery()
     )
     marked = (
@@ -69,3 +69,12 @@ def digests(db: Connection) -> set[int]:
         func.num_nonnulls(known.c.genres, known.c.seen, known.c.marked) > 0
     )
     return set(db.scalars(query))
+
+
+def viewers_stamp(db: Connection) -> int:
+    """Changes when attributes do, or a known viewer is forgotten, and at no other time."""
+    return db.scalar(select(viewing_totals.c.viewers_stamp)) or 0
+
+
+def _size_class(count: ColumnElement[int]) -> ColumnElement[float]:
+    return func.floor(func.ln(func.nullif(count, 0)) / func.ln(_VIEWINGS_GROWTH))

@@ -1,87 +1,113 @@
-"""Who watched what. A viewing names its film by the team's id, so it can arrive before the film."""
+"""Saving who watched what."""
 
-import csv
-from collections.abc import Iterable, Iterator
-from tempfile import TemporaryFile
+import math
+import struct
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection, text
 
-from schemas.viewings import ABANDONED_BELOW, DISLIKED_UP_TO, Tally, Viewing
-from storage.database import Lock, lock, transaction
+from schemas.viewings import Tally, Viewings
+from storage import binary_copy, merging, viewers, watched_films
+from storage.packing import VIEWING, Owned, Places, run_starts
 
-_IS_DISLIKED = f"coalesce(rating <= {DISLIKED_UP_TO}, false)"
-_IS_ABANDONED = f"coalesce(fraction < {ABANDONED_BELOW}, false)"
-IS_LIKED = f"NOT ({_IS_DISLIKED} OR {_IS_ABANDONED})"
-_FILMS_AT_ONCE = 500
+_VIEWERS_AT_ONCE = 10_000
 
-# Of rows for the same viewing, the file's last rating counts, and its furthest progress.
-_DISTINCT = """
-    CREATE TEMPORARY TABLE distinct_viewings ON COMMIT DROP AS
-    SELECT film, viewer, watched_at, max(fraction) AS fraction,
-        (array_agg(rating ORDER BY line DESC) FILTER (WHERE rating IS NOT NULL))[1] AS rating
-    FROM arriving GROUP BY film, viewer, watched_at
-"""
-_SAVE = """
-    WITH saved AS (
-        INSERT INTO viewings AS known (film, viewer, watched_at, rating, fraction)
-        SELECT film, viewer, watched_at, rating, fraction FROM distinct_viewings
-        ON CONFLICT ON CONSTRAINT one_viewing DO UPDATE
-        SET rating = coalesce(excluded.rating, known.rating),
-            fraction = coalesce(excluded.fraction, known.fraction)
-        WHERE (excluded.rating IS NOT NULL AND excluded.rating IS DISTINCT FROM known.rating)
-            OR (excluded.fraction IS NOT NULL AND excluded.fraction IS DISTINCT FROM known.fraction)
-        RETURNING xmax = 0 AS is_new
-    )
-    SELECT count(*) FILTER (WHERE is_new) AS added, count(*) FILTER (WHERE NOT is_new) AS updated
-    FROM saved
-"""
-_COUNT = f"""
-    SELECT count(*) AS viewings, count(DISTINCT viewer) AS viewers,
-        count(*) FILTER (WHERE {_IS_DISLIKED}) AS disliked,
-        count(*) FILTER (WHERE {_IS_ABANDONED} AND NOT {_IS_DISLIKED}) AS abandoned,
-        count(*) FILTER (WHERE films.id IS NULL) AS unknown,
-        count(DISTINCT film) FILTER (WHERE films.id IS NULL) AS unknown_films
-    FROM distinct_viewings LEFT JOIN films ON films.external_id = film
-"""
-# A viewer's latest rating decides, or failing that the furthest that they got.
-_FANS = f"""
-    SELECT films.id, string_agg(int8send(hashtextextended(viewer, 0)), '')
-    FROM (
-        SELECT DISTINCT ON (film, viewer) film, viewer, rating, fraction FROM viewings
-        WHERE film = ANY(:films)
-        ORDER BY film, viewer, rating IS NULL,
-            CASE WHEN rating IS NOT NULL THEN watched_at END DESC NULLS LAST, fraction DESC
-    ) AS latest JOIN films ON films.external_id = film
-    WHERE {IS_LIKED} GROUP BY films.id
-"""
+_KNOWN = text("""
+    SELECT coalesce((SELECT viewings FROM viewers WHERE name = given), '')
+    FROM unnest(:names) AS given
+""")
+_STAGE = text("""
+    CREATE TEMPORARY TABLE changed_viewers ON COMMIT DROP AS
+    SELECT name, viewings, history, last_day FROM viewers WITH NO DATA
+""")
+_WRITE = text("""
+    MERGE INTO viewers USING changed_viewers AS given ON viewers.name = given.name
+    WHEN MATCHED THEN UPDATE
+        SET viewings = given.viewings, history = given.history, last_day = given.last_day
+    WHEN NOT MATCHED THEN INSERT (name, viewings, history, last_day)
+        VALUES (given.name, given.viewings, given.history, given.last_day);
+    TRUNCATE changed_viewers
+""")
 
 
-def save(arriving: Iterable[Viewing]) -> Tally:
-    """All or none. They are read first, so that no transaction waits on a slow file."""
-    with TemporaryFile("w+", encoding="utf-8", newline="") as spooled:
-        csv.writer(spooled, quoting=csv.QUOTE_MINIMAL).writerows(arriving)
-        spooled.seek(0)
-        with transaction() as db:
-            lock(db, Lock.VIEWINGS)
-            db.execute(
-                text("CREATE TEMPORARY TABLE arriving (LIKE viewings, line serial) ON COMMIT DROP")
+def save(arriving: Viewings) -> Tally:
+    """All or none."""
+    names, films = arriving.viewers, arriving.films
+    with viewers.changing() as db:
+        forgotten = viewers.forgotten(db, names.values)
+        rows = np.flatnonzero(
+            np.array([n not in forgotten for n in names.values], bool)[names.codes]
+        )
+        named = np.unique(films.codes[rows])
+        ids = watched_films.register(db, [films.values[code] for code in named])
+        film_ids = np.array([ids.get(each, 0) for each in films.values], np.int32)
+        saving = _Saving(db, watched_films.not_here(db, ids.values()))
+        for batch in _batches(arriving, rows, film_ids):
+            saving.add(*batch)
+        return saving.finish(forgotten=len(names.codes) - len(rows))
+
+
+def _batches(
+    arriving: Viewings, rows: Places, film_ids: NDArray[np.int32]
+) -> Iterator[tuple[list[str], Owned]]:
+    """Some viewers' names, and all of their rows."""
+    codes = arriving.viewers.codes
+    rows = rows[np.argsort(codes[rows], kind="stable")]
+    starts = run_starts(codes[rows])[::_VIEWERS_AT_ONCE]
+    for some in np.split(rows, starts)[1:]:
+        present, owners = np.unique(codes[some], return_inverse=True)
+        records = np.empty(len(some), VIEWING)
+        records["film"] = film_ids[arriving.films.codes[some]]
+        records["time"] = arriving.times[some]
+        records["rating"] = arriving.ratings[some]
+        records["fraction"] = arriving.fractions[some]
+        yield [arriving.viewers.values[code] for code in present], Owned(owners, records)
+
+
+class _Saving:
+    """One import, a batch of viewers at a time. Only the rows that change are written."""
+
+    def __init__(self, db: Connection, unknown_films: Sequence[int]) -> None:
+        self._db, self._unknown_films = db, unknown_films
+        self._counts = Counter(unknown_films=len(unknown_films))
+        self._recount = watched_films.Recount()
+        db.execute(_STAGE)
+
+    def add(self, names: list[str], rows: Owned) -> None:
+        known = Owned.unpack(self._db.scalars(_KNOWN, {"names": names}).all(), VIEWING)
+        arriving = merging.distinct(rows)
+        merged, is_added, is_updated = merging.merge(known, arriving)
+        is_disliked = merging.is_disliked(arriving.records)
+        self._counts.update(
+            viewers=len(names),
+            viewings=len(arriving.records),
+            added=is_added.sum(),
+            updated=is_updated.sum(),
+            disliked=is_disliked.sum(),
+            abandoned=(merging.is_abandoned(arriving.records) & ~is_disliked).sum(),
+            unknown=np.isin(arriving.records["film"], self._unknown_films).sum(),
+        )
+        if len(changed := np.unique(merged.owners[is_added | is_updated])):
+            self._replace(
+                [names[owner] for owner in changed], known.of(changed), merged.of(changed)
             )
-            copy = f"COPY arriving ({', '.join(Viewing._fields)}) FROM STDIN (FORMAT csv)"
-            db.connection.cursor().copy_expert(copy, spooled)
-            db.execute(text(_DISTINCT))
-            saved, counted = (db.execute(text(each)).mappings().one() for each in (_SAVE, _COUNT))
-            return Tally(**saved, **counted)
 
+    def finish(self, *, forgotten: int) -> Tally:
+        tally = Tally(**self._counts, forgotten=forgotten)
+        if tally.added or tally.updated:
+            self._recount.save(self._db)
+            viewers.new_generation(self._db)
+        return tally
 
-def fans() -> Iterator[tuple[int, bytes]]:
-    """For each film, 8-byte digests of the viewers who liked it. Their names stay here."""
-    with transaction() as db:
-        named = _external_ids(db)
-    for start in range(0, len(named), _FILMS_AT_ONCE):
-        with transaction() as db:
-            rows = db.execute(text(_FANS), {"films": named[start : start + _FILMS_AT_ONCE]}).all()
-        yield from ((film_id, bytes(digests)) for film_id, digests in rows)
-
-
-def _external_ids(db: Connection) -> list[str]:
-    return list(db.scalars(text("SELECT external_id FROM films WHERE external_id IS NOT NULL")))
+    def _replace(self, names: list[str], before: Owned, after: Owned) -> None:
+        seen = merging.histories(after)
+        self._recount.subtract(merging.histories(before).records)
+        self._recount.add(seen.records)
+        days = np.fmax.reduceat(seen.records["day"], run_starts(seen.owners)).tolist()
+        last_days = (None if math.isnan(day) else struct.pack(">f", day) for day in days)
+        rows = zip(map(str.encode, names), after.pack(), seen.pack(), last_days, strict=True)
+        binary_copy.write(self._db, "changed_viewers", rows)
+        self._db.execute(_WRITE)

@@ -23,6 +23,8 @@ from tests.web import website
 from workers.analysis.analyser import Setup
 from workers.models import detector_choice
 
+_VIEWINGS = "viewers, watched_films, forgotten_viewers, viewing_totals"
+
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
@@ -63,8 +65,8 @@ def servers():
 @pytest.fixture
 def empty_servers(servers):
     with transaction() as db:
-        emptied = "films, identities, successors, cleanups, hosts, watches, viewings, trainings"
-        db.execute(text(f"TRUNCATE {emptied}, maps, survey_questions, webhooks CASCADE"))
+        emptied = "films, identities, successors, cleanups, hosts, watches, trainings, maps"
+        db.execute(text(f"TRUNCATE {emptied}, {_VIEWINGS}, survey_questions, webhooks CASCADE"))
         db.execute(text("DELETE FROM installation; INSERT INTO installation DEFAULT VALUES"))
         for model in models.every(db):
             db.execute(text(f"DROP TABLE vectors_{model.version}"))
@@ -99,7 +101,7 @@ def stocked(matinee):
     serve_untrained()
     yield matinee
     serve_untrained()
-    matinee.sql("TRUNCATE viewings, trainings")
+    matinee.sql(f"TRUNCATE {_VIEWINGS}, trainings CASCADE")
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from matinee.cli import (
     intake,
     learning,
     stack,
+    viewings,
     watch,
     web,
     webhooks,
@@ -40,6 +41,7 @@ for commands in (
     care.app,
 ):
     app.add_typer(commands)
+app.add_typer(viewings.app, name="viewings", rich_help_panel="Learning")
 app.add_typer(web.tokens, name="tokens", rich_help_panel=web.PANEL)
 app.add_typer(webhooks.app, name="webhooks", rich_help_panel=web.PANEL)
 app.add_typer(watch.app, name="watch", rich_help_panel="Adding")

@@ -8,10 +8,8 @@ from matinee.cli.options import Id, Json
 
 app = typer.Typer()
 models_app = typer.Typer()
-viewings_app = typer.Typer(help="Tell Matinee who watched what.", no_args_is_help=True)
 _PANEL = "Learning"
 app.add_typer(models_app, name="models", rich_help_panel=_PANEL)
-app.add_typer(viewings_app, name="viewings", rich_help_panel=_PANEL)
 
 Version = Annotated[int, typer.Argument(min=0, help="As `matinee models` lists it.")]
 
@@ -57,26 +55,6 @@ def mark(
     mark(reference, other, is_good=is_good)
     message = "They have no mark." if clear else f"Marked as a {'good' if good else 'bad'} match."
     terminal.present({"good": is_good}, lambda _: message, as_json=as_json)
-
-
-@viewings_app.command("import")
-def import_viewings(
-    file: Annotated[str, typer.Argument(help="A CSV, xlsx or JSON file, or - for standard input.")],
-    rating_scale: Annotated[
-        float | None, typer.Option(min=1, help="The best rating. By default 1, 5, 10 or 100.")
-    ] = None,
-    as_json: Json = False,
-) -> None:
-    """Import rows of viewer and film id, and perhaps time, rating and fraction watched."""
-    from matinee.cli import reports, terminal
-    from matinee.service.teaching import import_viewings
-    from workers.ingest.tables import load
-    from workers.ingest.viewings import LIMITS
-
-    imported = import_viewings(*load(file, LIMITS), rating_scale)
-    terminal.present(imported, reports.viewings, as_json=as_json)
-    if imported.refused:
-        raise typer.Exit(1)
 
 
 @models_app.callback(invoke_without_command=True)

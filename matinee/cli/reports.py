@@ -1,4 +1,4 @@
-"""How trainings, versions and imports look to a person."""
+"""How trainings and versions look to a person."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,7 +8,6 @@ from matinee.cli.layout import facts, table
 from matinee.cli.terminal import text
 from schemas.learning import Measures, ModelVersion, PartReport, Report, Training
 from schemas.pipeline import State
-from schemas.viewings import ViewingsImport
 
 
 def training(run: Training) -> RenderableType:
@@ -40,26 +39,6 @@ def versions(models: Sequence[ModelVersion]) -> RenderableType:
         for each in models
     ]
     return table(["Version", "", "Built", "Verdict"], rows)
-
-
-def viewings(imported: ViewingsImport) -> RenderableType:
-    known = imported.viewings - imported.added - imported.updated
-    scale = imported.rating_scale
-    lines = {
-        "Viewings": f"{imported.viewings:,} by {imported.viewers:,} viewers: "
-        f"{imported.added:,} new, {imported.updated:,} updated, {known:,} known already",
-        "Disliked": (scale or imported.disliked)
-        and f"{imported.disliked:,} count as seen, not as liked"
-        + (f" (half of {scale:g} or less; --rating-scale changes that)" if scale else ""),
-        "Abandoned": imported.abandoned
-        and f"{imported.abandoned:,} count as seen, not as liked (less than half watched)",
-        "Waiting": imported.unknown
-        and f"{imported.unknown:,} are of {imported.unknown_films:,} films that are not here. "
-        "They count once those are added under the same ids",
-        "Refused": imported.refused and f"{imported.refused:,} rows",
-    }
-    refusals = (text(f"{each.source}: {each.reason}", "red") for each in imported.refusals)
-    return Group(facts(lines), *refusals)
 
 
 def _standing(model: ModelVersion) -> str:

@@ -1,21 +1,51 @@
-"""What a team tells Matinee about which films belong together: viewings, and editors' marks."""
+"""What a team tells Matinee: viewings, its viewers' attributes, and editors' marks.
+
+What needs numpy and pyarrow is imported when it is used, since they are slow to import.
+"""
+
+from collections.abc import Sequence
 
 from schemas.errors import BadInputError
-from schemas.viewings import ViewingsImport
-from storage import catalogue, films, marks, viewings
+from schemas.viewings import AttributesImport, Erasure, ViewingsImport
+from storage import catalogue, films, marks
 from storage.database import Lock, lock, transaction
-from workers.ingest.viewings import ViewingsTable
+from workers.ingest.ids import viewer_id
 
 
 def import_viewings(data: bytes, name: str, rating_scale: float | None = None) -> ViewingsImport:
-    table = ViewingsTable(data, name, rating_scale)
-    tally = viewings.save(table)
+    from storage.viewings import save
+    from workers.ingest.viewings import read_viewings
+
+    file = read_viewings(data, name, rating_scale)
     return ViewingsImport(
-        **tally.model_dump(),
-        rating_scale=table.rating_scale,
-        refused=table.refused,
-        refusals=table.refusals,
+        **save(file.viewings).model_dump(),
+        rating_scale=file.rating_scale,
+        refused=file.refused,
+        refusals=file.refusals,
     )
+
+
+def import_attributes(data: bytes, name: str) -> AttributesImport:
+    from storage.viewers import describe
+    from workers.ingest.attributes import read_attributes
+
+    file = read_attributes(data, name)
+    forgotten = describe(file.viewers)
+    return AttributesImport(
+        viewers=len(file.viewers) - forgotten,
+        attributes=file.names,
+        identifying=file.identifying,
+        forgotten=forgotten,
+        refused=file.refused,
+        refusals=file.refusals,
+    )
+
+
+def forget(viewers: Sequence[str]) -> Erasure:
+    """Erase them, and keep them out of every later import, whether or not they are known."""
+    from storage.viewers import forget
+
+    return forget([viewer_id(typed) for typed in viewers])
 
 
 def mark(reference: str, other_reference: str, *, is_good: bool | None) -> None:

@@ -27,6 +27,7 @@ POSTS_THAT_READ = (*_PICTURE_SEARCHES, "/logout")
 MEGABYTES = {
     "/api/uploads": 1000 * MAX_GIGABYTES,
     "/api/viewings": 200,
+    "/api/viewers/attributes": 200,
     "/api/lists": 50,
     **dict.fromkeys(_PICTURE_SEARCHES, 50),
 }

@@ -10,7 +10,6 @@ from storage.tables.learning import (
     models,
     trainings,
     vectors,
-    viewings,
 )
 from storage.tables.pipeline import (
     cleanups,
@@ -25,6 +24,7 @@ from storage.tables.pipeline import (
     trailers,
     watches,
 )
+from storage.tables.viewings import forgotten_viewers, viewers, viewing_totals, watched_films
 
 __all__ = [
     "analyses",
@@ -33,6 +33,7 @@ __all__ = [
     "feeding",
     "films",
     "footage",
+    "forgotten_viewers",
     "hosts",
     "identities",
     "installation",
@@ -49,7 +50,9 @@ __all__ = [
     "trailers",
     "trainings",
     "vectors",
-    "viewings",
+    "viewers",
+    "viewing_totals",
+    "watched_films",
     "watches",
     "web",
 ]

@@ -13,7 +13,6 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
-    UniqueConstraint,
     func,
     text,
 )
@@ -76,21 +75,6 @@ installation = Table(
     Column("previous_version", ForeignKey("models.version")),
     Column("is_pinned", Boolean, nullable=False, server_default="false"),
     CheckConstraint("id", name="only_one"),
-)
-
-viewings = Table(
-    "viewings",
-    metadata,
-    Column("film", Text, nullable=False),  # the team's id, of a film that may not be here yet
-    Column("viewer", Text, nullable=False),
-    Column("watched_at", Moment),
-    Column("rating", REAL),
-    Column("fraction", REAL),
-    CheckConstraint("rating BETWEEN 0 AND 1", name="rating_is_share"),
-    CheckConstraint("fraction BETWEEN 0 AND 1", name="fraction_is_share"),
-    UniqueConstraint(
-        "film", "viewer", "watched_at", name="one_viewing", postgresql_nulls_not_distinct=True
-    ),
 )
 
 marks = Table(

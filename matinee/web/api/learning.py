@@ -3,17 +3,15 @@
 from http import HTTPStatus
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Path
 from pydantic import BaseModel, Field
 from starlette.requests import Request
 
 from matinee.service import mapping, promoting, surveying, teaching, training
-from matinee.web.api.parameters import FileName, Id, Version
-from matinee.web.bodies import RAW_BODY, Body
+from matinee.web.api.parameters import Id, Version
 from schemas.learning import ModelVersion, Training
 from schemas.maps import Colouring, Map, Projection
 from schemas.surveys import Question, Tally
-from schemas.viewings import ViewingsImport
 
 router = APIRouter(tags=["Learning"])
 
@@ -32,16 +30,6 @@ class Answer(BaseModel, extra="forbid"):
 def mark(id: Id, other: Id, given: Mark) -> None:
     """Say whether two films are a good match."""
     teaching.mark(id, other, is_good=given.good)
-
-
-@router.post("/viewings", openapi_extra=RAW_BODY)
-def import_viewings(
-    request: Request,
-    name: FileName = "viewings.csv",
-    rating_scale: Annotated[float | None, Query(gt=0, allow_inf_nan=False)] = None,
-) -> ViewingsImport:
-    """A table of who watched what as the body, of up to 200 MB."""
-    return teaching.import_viewings(Body(request).readall(), name, rating_scale)
 
 
 @router.post("/trainings", status_code=HTTPStatus.ACCEPTED)

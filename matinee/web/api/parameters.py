@@ -9,11 +9,14 @@ from schemas.records import Text, storable
 
 SLASH_IN_ID = "\0"  # stands for %2F while a route is chosen
 
-Id = Annotated[
-    str,
-    AfterValidator(lambda given: storable(given.replace(SLASH_IN_ID, "/"))),
-    Path(description="Matinee's id for a trailer, or ext: and your id for a film"),
+_WithSlashes = Annotated[
+    str, AfterValidator(lambda given: storable(given.replace(SLASH_IN_ID, "/")))
 ]
+
+Id = Annotated[
+    _WithSlashes, Path(description="Matinee's id for a trailer, or ext: and your id for a film")
+]
+Viewer = Annotated[_WithSlashes, Path(description="Your id for a viewer")]
 Count = Annotated[int, Query(ge=1, description="How many")]
 Tags = Annotated[
     list[Text], Query(default_factory=list, description="Only films with all of these")
