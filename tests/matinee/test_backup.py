@@ -37,7 +37,7 @@ def test_a_backup_taken_during_work_carries_everything_into_an_empty_home(
     videos = [new_video(f"{name}.mp4") for name in "abcde"]
     done, _, removed = matinee.json("add", *videos[:3], "--wait")
     matinee.run("remove", removed["id"])
-    matinee.sql("INSERT INTO viewings (film, viewer) VALUES ('6', E'tab\\there \\\\N')")
+    matinee.run("viewings", "import", "-", stdin="viewer,film\ntab\there \\N,6\n")
     with without_worker(matinee, "gpu-detect"):
         [unfinished] = matinee.json("add", videos[3])
         eventually(lambda: stage_state(matinee, unfinished["id"], "actions") == "done")
@@ -55,7 +55,10 @@ def test_a_backup_taken_during_work_carries_everything_into_an_empty_home(
     assert {k: v for k, v in contents(matinee).items() if k.startswith(own)}.items() <= contents(
         new_home
     ).items()
-    assert new_home.sql("SELECT * FROM viewings") == matinee.sql("DELETE FROM viewings RETURNING *")
+    for table in ("viewers", "watched_films", "viewing_totals"):
+        assert new_home.sql(f"SELECT * FROM {table}") == matinee.sql(
+            f"DELETE FROM {table} RETURNING *"
+        )
     still_removed, new = new_home.json("add", videos[2], videos[4], "--wait", status=1)
     assert ("removed earlier" in still_removed["error"], new["state"]) == (True, "done")
     assert new["id"] > unfinished["id"]

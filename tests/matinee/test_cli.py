@@ -47,6 +47,7 @@ def test_a_bad_setting_is_named(tmp_path):
     [
         ("matinee.cli", {"sqlalchemy", "celery", "pydantic", "numpy"}),
         ("matinee.service.adding, matinee.service.browsing", {"numpy", "cv2", "av"}),
+        ("matinee.service.teaching, storage.labels", {"numpy", "pyarrow"}),
         ("tasks.stages.analyse, workers.analysis.actions", {"torch", "transformers", "openvino"}),
     ],
 )

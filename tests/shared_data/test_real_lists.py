@@ -6,7 +6,7 @@ from schemas.records import Entry
 from tests.media import SHARED, needs_shared
 from workers.ingest.inputs import expand
 from workers.ingest.lists import read_list
-from workers.ingest.viewings import ViewingsTable
+from workers.ingest.viewings import read_viewings
 
 pytestmark = needs_shared
 
@@ -46,7 +46,6 @@ def test_lists_as_people_keep_them_give_trailers_and_what_is_known(name, count, 
 
 
 def test_the_ratings_are_read_whole():
-    table = ViewingsTable((SHARED / "films" / "ratings.csv").read_bytes(), "ratings.csv")
-    viewings = list(table)
-    assert (len(viewings), table.refused, table.rating_scale) == (100_836, 0, 5)
-    assert len({each.viewer for each in viewings}) == 610
+    file = read_viewings((SHARED / "films" / "ratings.csv").read_bytes(), "ratings.csv")
+    assert (len(file.viewings.times), file.refused, file.rating_scale) == (100_836, 0, 5)
+    assert len(file.viewings.viewers.values) == 610

@@ -14,13 +14,12 @@ _GROUPED = re.compile(r"\d{1,3}([,.\s]\d{3}){2,}")  # Unix time, as a spreadshee
 _COMPACT = re.compile(r"(19|20)\d{6}(\d{4}|\d{6})?")  # 20240201, perhaps with a time
 _YEAR_LAST = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-]) ?(\d\d?)\2 ?\d\d")
 _PLAIN_YEAR_LAST = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4})(?: (\d\d?):(\d\d)(?::(\d\d))?)?")
-_CLOCK = re.compile(r"\d\d?:\d\d[\d:.]*\s*[a-z]*", re.I)
 # dateutil reads GMT+1 as POSIX does, an hour behind, and stumbles on the zone's name after it.
 _AROUND_OFFSET = re.compile(r"(GMT|UTC)(?=[+-]\d)|\(.*\)$")
 _ZONE_HOURS = {"CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _SPREADSHEET_DAYS = range(20_000, 80_000)
-_EARLIEST_SECONDS, _LATEST_SECONDS = 1e8, 1e11
+_EARLIEST_SECONDS, LATEST_SECONDS = 1e8, 1e11
 
 
 def is_day_first(cells: Iterable[str]) -> bool:
@@ -44,11 +43,6 @@ def is_day_first(cells: Iterable[str]) -> bool:
     return True in examples
 
 
-def joined(date: str | None, time: str | None) -> str | None:
-    """A table may have a column for each, or the whole moment in either."""
-    return f"{date} {time}" if date and time and _CLOCK.fullmatch(time) else time or date
-
-
 def moment(cell: str, *, day_first: bool) -> datetime:
     try:
         if _GROUPED.fullmatch(cell):
@@ -64,7 +58,7 @@ def moment(cell: str, *, day_first: bool) -> datetime:
 def _from_number(number: float) -> datetime:
     if int(number) in _SPREADSHEET_DAYS:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400))
-    while number > _LATEST_SECONDS:  # milliseconds, or finer
+    while number > LATEST_SECONDS:  # milliseconds, or finer
         number /= 1000
     if number < _EARLIEST_SECONDS:
         raise ValueError

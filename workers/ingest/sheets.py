@@ -1,7 +1,7 @@
 """Rows of text, which is what every kind of table file comes down to."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
@@ -34,6 +34,12 @@ class Sheet:
     rows: Callable[[], Rows]
     row_word: str = "row"
     delimiter: str = ""  # of a text file
+    text: str = field(default="", repr=False)  # likewise
+
+    @property
+    def row_name(self) -> str:
+        """What stands before a row's number in a message."""
+        return f"{self.name}, {self.row_word}"
 
     def top(self) -> dict[int, Row]:
         return {number: row for number, row in islice(self.rows(), _TOP) if isinstance(row, list)}

@@ -19,7 +19,7 @@ from workers.ingest import delimited, json_records
 from workers.ingest.sheets import KEYS_ROW, Limits, Row, Rows, Sheet
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_NOTHING = {"", "n/a", "#n/a", "nan", "<na>", "nat", "null", "\\n", "-", "(no genres listed)"}
+NOTHING = {"", "n/a", "#n/a", "nan", "<na>", "nat", "null", "\\n", "-", "(no genres listed)"}
 _FAILED_FORMULA = re.compile(r"#(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|UNCALCULATED)!|#NAME\?|#{4,}")
 _DRESSED_ID = re.compile(r'(\d+)(?:\.0+|,00?)|="(.*)"')
 _ROUNDED_ID = re.compile(r"\d([.,]\d+)?[Ee]\+\d+")
@@ -35,43 +35,54 @@ class Table:
     def __init__(self, sheet: Sheet, score: HeaderScore) -> None:
         self.sheet = sheet
         top = sheet.top()
-        self._header_number = KEYS_ROW if KEYS_ROW in top else _header_number(top, score)
-        self.header = top.get(self._header_number, [])
-        self.sample = [row for number, row in top.items() if number > self._header_number]
+        self.header_number = KEYS_ROW if KEYS_ROW in top else _header_number(top, score)
+        self.header = top.get(self.header_number, [])
+        self.sample = [row for number, row in top.items() if number > self.header_number]
 
     def column(self, place: int) -> Iterator[str]:
-        for _, row in self._body():
-            if isinstance(row, list) and place < len(row) and row[place].lower() not in _NOTHING:
+        for _, row in self.body(self.sheet.rows()):
+            if isinstance(row, list) and place < len(row) and row[place].lower() not in NOTHING:
                 yield row[place]
 
     def read(
         self, columns: Mapping[str, int], parse: Callable[[dict[str, str]], Parsed]
     ) -> Iterator[Parsed | Refusal]:
         """Parse each row's filled cells, by field. A bad row is refused, and the rest go on."""
-        for number, row in self._body():
+        for number, row in self.body(self.sheet.rows()):
             try:
                 yield parse(self._cells(row, columns))
             except BadInputError as error:
-                where = f"{self.sheet.name}, {self.sheet.row_word} {number}"
-                yield Refusal(source=where, reason=str(error))
+                yield Refusal(source=f"{self.sheet.row_name} {number}", reason=str(error))
 
-    def _body(self) -> Rows:
-        header, start = self.header, self._header_number
+    def body(self, rows: Rows) -> Rows:
+        header, start = self.header, self.header_number
         # Files that were joined repeat the header.
-        return (each for each in self.sheet.rows() if each[0] > start and each[1] != header)
+        return (each for each in rows if each[0] > start and each[1] != header)
+
+    def fault(self, row: Row | BadInputError) -> str | None:
+        """Why the row cannot be read, whatever its cells say."""
+        if isinstance(row, BadInputError):
+            return str(row)
+        if self.sheet.delimiter and self.header and any(row[len(self.header) :]):
+            return "The row has more cells than the header. Put quotes around text."
+        return None
 
     def _cells(self, row: Row | BadInputError, columns: Mapping[str, int]) -> dict[str, str]:
-        if isinstance(row, BadInputError):
-            raise row
-        if self.sheet.delimiter and self.header and any(row[len(self.header) :]):
-            raise BadInputError("The row has more cells than the header. Put quotes around text.")
+        if (fault := self.fault(row)) or isinstance(row, BadInputError):
+            raise BadInputError(fault)
         cells = {}
         for field, place in columns.items():
-            if place < len(row) and (cell := row[place]).lower() not in _NOTHING:
-                if cell[0] == "#" and _FAILED_FORMULA.fullmatch(cell):
-                    raise BadInputError(f"The {field} is {cell}, as its formula gave no value.")
+            if place < len(row) and (cell := row[place]).lower() not in NOTHING:
+                if fault := failed_formula(field, cell):
+                    raise BadInputError(fault)
                 cells[field] = cell
         return cells
+
+
+def failed_formula(field: str, cell: str) -> str | None:
+    if cell[0] == "#" and _FAILED_FORMULA.fullmatch(cell):
+        return f"The {field} is {cell}, as its formula gave no value."
+    return None
 
 
 def _header_number(top: dict[int, Row], score: HeaderScore) -> int:
@@ -118,10 +129,11 @@ def tables_in(
     if json_records.is_json(text) or name.lower().endswith((".jsonl", ".ndjson")):
         return [Table(json_records.sheet(text, name, limits), score)]
     limits.check_rows(delimited.line_count(text))
-    readings = (
-        Table(Sheet(name, partial(delimited.rows, text, delimiter), delimiter=delimiter), score)
+    sheets = (
+        Sheet(name, partial(delimited.rows, text, delimiter), delimiter=delimiter, text=text)
         for delimiter in ["", *delimited.DELIMITERS]
     )
+    readings = (Table(sheet, score) for sheet in sheets)
     return [max(readings, key=lambda table: (score(table.header), split_score(table)))]
 
 
@@ -156,4 +168,9 @@ def identifier(cell: str) -> str:
         return cell
     if _ROUNDED_ID.fullmatch(cell):
         raise BadInputError(f"A spreadsheet has rounded the id {cell}. Format its column as text.")
+    return undressed(cell)
+
+
+def undressed(cell: str) -> str:
+    """17 for 17.0, and 007 for ="007"."""
     return words(found[1] or found[2] if (found := _DRESSED_ID.fullmatch(cell)) else cell)

@@ -2,27 +2,28 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
-from itertools import chain
+from dataclasses import dataclass
+from functools import partial
 from unicodedata import normalize
 
+import numpy as np
+
 from schemas.errors import BadInputError
-from schemas.records import Refusal, storable
-from schemas.viewings import Viewing
-from workers.ingest import moments, tables
+from schemas.records import Refusal
+from schemas.viewings import Coded, Viewings
+from workers.ingest import ids, tables, time_columns
+from workers.ingest.columns import Cells, Columns, counted
 from workers.ingest.sheets import Limits, Row
 
 LIMITS = Limits(megabytes=2000, rows=50_000_000)
 
-_REFUSALS_KEPT = 20
-_LONGEST_ID = 200
+_NO_SHARE = np.float32("nan")
 _RATING_SCALES = (1, 5, 10, 100)
 _STRAYS = 0.1  # the share of the rows that may lie off the scale
 _NAMES = {
-    "viewer": "viewer viewerid userid user customerid customer accountid profileid memberid "
-    "usuario idusuario",
+    "viewer": ids.VIEWER_HEADINGS,
     "film": "externalid filmid movieid titleid imdbid tmdbid itemid contentid idpelicula "
     "film movie item pelicula",
     "date": "date datewatched watcheddate watchdate watchedon fecha",
@@ -36,97 +37,82 @@ _WORDS = dict.fromkeys(["yes", "true", "up", "like", "liked"], 1.0) | dict.fromk
 )
 
 
-class ViewingsTable:
-    """Iterating gives the viewings. A bad row is refused by its number, and the rest go on."""
+@dataclass(frozen=True)
+class ViewingsFile:
+    viewings: Viewings
+    rating_scale: float | None
+    refused: int
+    refusals: list[Refusal]
 
-    def __init__(self, data: bytes, name: str, rating_scale: float | None = None) -> None:
-        self.refusals: list[Refusal] = []
-        self.refused = 0
-        found = tables.tables_in(data, name, LIMITS, _header_score)
-        self._tables = {
-            t: tables.named_columns(t.header, _NAMES) for t in found if _header_score(t.header)
-        }
-        if not self._tables:
-            raise BadInputError(
-                "The file needs a header that names the columns 'viewer' and 'film id'. "
-                "It may also have 'time', 'rating' and 'fraction watched'."
-            )
-        self._day_first = moments.is_day_first(chain(self._column("date"), self._column("time")))
-        ratings = _histogram(self._column("rating"))
-        # Thumbs are often -1 and 1.
-        self._worst = -1 if -1 in ratings and ratings.keys() <= {-1, 0, 1} else 0
-        self.rating_scale = rating_scale or (
-            _scale(ratings, _RATING_SCALES, "ratings") if ratings else None
+
+def read_viewings(data: bytes, name: str, rating_scale: float | None = None) -> ViewingsFile:
+    """A bad row is refused by its number, and the rest go on."""
+    columns = _columns(data, name)
+    viewers, films = (
+        columns.texts(columns[f], partial(ids.in_cell, f)) for f in ("viewer", "film")
+    )
+    times = time_columns.read(columns, columns["date"], columns["time"])
+
+    stars = _histogram(columns["rating"])
+    worst = -1 if -1 in stars and stars.keys() <= {-1, 0, 1} else 0  # thumbs are often -1 and 1
+    best = rating_scale or (_scale(stars, _RATING_SCALES, "ratings") if stars else None)
+    ratings = columns.numbers(columns["rating"], partial(_rating, worst, best), _NO_SHARE)
+
+    # Going back over a scene can take a viewing a little past its end.
+    furthest = _scale(_histogram(columns["fraction"]), (1.5, 150), "fractions watched")
+    whole_film = 1 if furthest < 100 else 100
+    fractions = columns.numbers(columns["fraction"], partial(_fraction, whole_film), _NO_SHARE)
+
+    kept = columns.is_kept
+    viewings = Viewings(
+        Coded(viewers.values, viewers.codes[kept]),
+        Coded(films.values, films.codes[kept]),
+        times[kept],
+        ratings[kept],
+        fractions[kept],
+    )
+    return ViewingsFile(viewings, best, columns.refused, columns.refusals)
+
+
+def _columns(data: bytes, name: str) -> Columns:
+    found = tables.tables_in(data, name, LIMITS, _header_score)
+    if not (found := [table for table in found if _header_score(table.header)]):
+        raise BadInputError(
+            "The file needs a header that names the columns 'viewer' and 'film id'. "
+            "It may also have 'time', 'rating' and 'fraction watched'."
         )
-        # Going back over a scene can take a viewing a little past its end.
-        furthest = _scale(_histogram(self._column("fraction")), (1.5, 150), "fractions watched")
-        self._whole_film = 1 if furthest < 100 else 100
-
-    def __iter__(self) -> Iterator[Viewing]:
-        for table, columns in self._tables.items():
-            for each in table.read(columns, self._viewing):
-                if isinstance(each, Viewing):
-                    yield each
-                else:
-                    self.refused += 1
-                    if self.refused <= _REFUSALS_KEPT:
-                        self.refusals.append(each)
-
-    def _column(self, field: str) -> Iterator[str]:
-        for table, columns in self._tables.items():
-            if field in columns:
-                yield from table.column(columns[field])
-
-    def _viewing(self, cells: dict[str, str]) -> Viewing:
-        time = moments.joined(cells.get("date"), cells.get("time"))
-        rating, fraction = cells.get("rating"), cells.get("fraction")
-        return Viewing(
-            _id(cells, "viewer"),
-            _id(cells, "film"),
-            None if time is None else moments.moment(time, day_first=self._day_first),
-            None if rating is None else self._rating(rating),
-            None if fraction is None else self._fraction(fraction),
-        )
-
-    def _rating(self, cell: str) -> float:
-        share = _share(cell, self._worst, self.rating_scale or 1)
-        if not 0 <= share <= 1:
-            best = f"{self.rating_scale or 5:g}"
-            raise BadInputError(f"'{cell}' is not a rating from {self._worst} to {best}.")
-        return share
-
-    def _fraction(self, cell: str) -> float:
-        share = _share(cell, 0, self._whole_film)
-        if not 0 <= share <= 2:
-            raise BadInputError(f"'{cell}' is not a share of the film. Write it like 0.8 or 80%.")
-        return min(share, 1)
+    return Columns({table: tables.named_columns(table.header, _NAMES) for table in found})
 
 
 def _header_score(row: Row) -> int:
     return {"viewer", "film"} <= tables.named_columns(row, _NAMES).keys()
 
 
-def _id(cells: dict[str, str], field: str) -> str:
-    if not (found := storable(tables.identifier(cells.get(field, "")))):
-        raise BadInputError(f"The row has no {field}.")
-    if found.lower() in ("total", "totals", "grand total"):
-        raise BadInputError("The row holds totals, not a viewing.")
-    if len(found) > _LONGEST_ID:
-        raise BadInputError(f"The {field}'s id is longer than {_LONGEST_ID} characters.")
-    return found
+def _rating(worst: float, best: float | None, cell: str) -> float:
+    if not 0 <= (share := _share(cell, worst, best or 1)) <= 1:
+        raise BadInputError(f"'{cell}' is not a rating from {worst} to {best or 5:g}.")
+    return share
 
 
-@lru_cache(maxsize=4096)
+def _fraction(whole_film: float, cell: str) -> float:
+    if not 0 <= (share := _share(cell, 0, whole_film)) <= 2:
+        raise BadInputError(f"'{cell}' is not a share of the film. Write it like 0.8 or 80%.")
+    return min(share, 1)
+
+
 def _number(cell: str) -> float:
     with suppress(ValueError):
         return float(normalize("NFKC", cell).replace(",", ".").replace("\u2212", "-"))
     return math.nan
 
 
-def _histogram(cells: Iterator[str]) -> Counter[float]:
+def _histogram(cells: Cells) -> Counter[float]:
     """Rounded up to halves, which is enough to tell scales apart and keeps it small."""
-    numbers = (2 * _number(cell) for cell in cells)
-    return Counter(math.ceil(number) / 2 for number in numbers if math.isfinite(number))
+    found: Counter[float] = Counter()
+    for cell, count in counted(cells):
+        if math.isfinite(halves := 2 * _number(cell)):
+            found[math.ceil(halves) / 2] += count
+    return found
 
 
 def _scale(counts: Counter[float], scales: Sequence[float], what: str) -> float:
@@ -139,7 +125,6 @@ def _scale(counts: Counter[float], scales: Sequence[float], what: str) -> float:
     )
 
 
-@lru_cache(maxsize=4096)
 def _share(cell: str, worst: float, best: float) -> float:
     """NaN if the cell is not one."""
     if cell.casefold() in _WORDS:

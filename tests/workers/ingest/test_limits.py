@@ -16,12 +16,13 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (800 * 10**6,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 from schemas.errors import BadInputError
-from workers.ingest import inputs, tables, viewings
+from workers.ingest import inputs, tables
 try:
     if sys.argv[1] == "list":
         print(*inputs.expand(sys.argv[2:]))
     else:
-        viewings.ViewingsTable(*tables.load(sys.argv[2], viewings.LIMITS))
+        from workers.ingest import viewings  # pyarrow takes much of the address space
+        viewings.read_viewings(*tables.load(sys.argv[2], viewings.LIMITS))
 except BadInputError as error:
     print(error)
 """

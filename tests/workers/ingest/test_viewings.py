@@ -1,19 +1,24 @@
+import re
 from datetime import UTC, date, datetime, time
 
 import pytest
+from hypothesis import given
+from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
 
 from schemas.errors import BadInputError
-from schemas.viewings import Viewing
 from tests.tables import SAVERS, as_xlsx
-from workers.ingest.viewings import ViewingsTable
+from tests.viewings import Viewing, as_rows
+from workers.ingest import delimited, moments, plain_blocks
+from workers.ingest.viewings import read_viewings
 
 EVENING = datetime(2024, 2, 13, 20, 15, tzinfo=UTC)
 
 
 def read(text, encoding="utf-8", **options):
     data = text if isinstance(text, bytes) else text.encode(encoding)
-    table = ViewingsTable(data, "seen.csv", **options)
-    return list(table), [(each.source, each.reason) for each in table.refusals]
+    file = read_viewings(data, "seen.csv", **options)
+    return as_rows(file.viewings), [(each.source, each.reason) for each in file.refusals]
 
 
 @pytest.mark.parametrize(
@@ -124,3 +129,47 @@ def test_all_sheets_are_read_on_one_scale_with_their_date_cells():
     viewings, refusals = read(as_xlsx(january, [*february, [8, 3]]))
     assert viewings == [Viewing("a", "1", EVENING, 0.4), Viewing("a", "2", EVENING, 0.8)]
     assert refusals == [("seen.csv, sheet 'B', row 3", "The row has no viewer.")]
+
+
+def test_the_first_refusals_are_given_in_order_whatever_their_cause():
+    file = read_viewings(b"viewer,film,time\n" + b"a,1,soon\n,1,soon\na,1,\n" * 30, "seen.csv")
+    assert (file.refused, len(file.viewings.times)) == (60, 30)
+    assert [(each.source, "soon" in each.reason) for each in file.refusals] == [
+        (f"seen.csv, row {number}", number % 3 == 2) for number in range(2, 31) if number % 3 != 1
+    ]
+
+
+def test_times_that_programs_write_read_as_they_do_one_at_a_time():
+    cells = ["1707855300", "907855300.0", "1707855300.1234565", "1707855300123", "2024-02-13"]
+    cells += ["1707855300123456789", "202402132015", "2024-02-13T20:15:07.25", "0001-01-01"]
+    cells += [f"2024-02-03 20:15{end}" for end in ("", "Z", ":07 UTC", "+01", "-0530", ":07+05:30")]
+    expected = [moments.moment(cell, day_first=False) for cell in cells]
+    for impossible in ([], ["2024-02-30", "2024-02-13T20:15+25:00"]):
+        lines = (f"a,1,{cell}" for cell in cells + impossible)
+        viewings, refusals = read("\n".join(["viewer,film,time", *lines]))
+        assert [each.watched_at for each in viewings] == expected
+        assert len(refusals) == len(impossible)
+
+
+AWKWARD_LINES = [
+    *("a,1", "b,2", ' c\xa0,"3,""4"" "', "\ufeffd,4", "e,#REF!", "f,null", "g,5,extra", "h", ""),
+    *("viewer,film", " ,", "# a remark", '"i', 'j",6', 'k, "7"', '"l" ,8', "m,9 or \0"),
+]
+
+
+@hypothesis_settings(max_examples=60)
+@given(st.lists(st.sampled_from(AWKWARD_LINES), min_size=4), st.sampled_from(["\n", "\r\n", "\r"]))
+def test_a_file_reads_the_same_in_blocks_of_any_size(lines, end):
+    whole = read(text := end.join(["viewer,film", *lines]))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "_WHOLE_LINES", re.compile(r"[^\r\n]*(\r\n?|\n)|.+"))
+        assert read(text) == whole
+
+
+def test_only_the_block_that_holds_a_bad_row_is_read_the_slow_way():
+    text = "viewer,film\n" + "a,1\n" * 60_000 + "b,2,extra\n" + '"c",3\n' * 20_000
+    blocks = [plain_blocks.split(each, ",", ["viewer", "film"]) for each in delimited.blocks(text)]
+    assert [each is not None for each in blocks] == [False, True, False, True]
+    file = read_viewings(text.encode(), "seen.csv")
+    assert [each.source for each in file.refusals] == ["seen.csv, row 60002"]
+    assert len(file.viewings.times) == 80_000
