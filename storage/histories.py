@@ -10,6 +10,7 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     Select,
+    any_,
     bindparam,
     func,
     literal,
@@ -70,7 +71,7 @@ def names(db: Connection, ids: Sequence[int]) -> dict[int, str]:
     # As text and as JSON, arrays cost the driver far less than an item or a row at a time.
     wanted = literal("{" + ",".join(map(str, ids)) + "}").cast(ARRAY(Integer))
     query = select(func.json_agg(viewers.c.id), func.json_agg(viewers.c.name))
-    found, named = db.execute(query.where(viewers.c.id.in_(select(func.unnest(wanted))))).one()
+    found, named = db.execute(query.where(viewers.c.id == any_(wanted))).one()
     return dict(zip(found or [], named or [], strict=True))
 
 

@@ -1,4 +1,4 @@
-"""The records that are packed end to end in a viewer's row.
+"""The records that are packed end to end for each viewer.
 
 They are big-endian and unpadded, as Postgres's `int4send` and its kin write them. A film is its id
 in `watched_films`. The other fields are as in `schemas.viewings`.
@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-# `viewers.viewings` holds these by film, and then by time.
+# `packed_viewings.viewings` holds these by film, and then by time.
 VIEWING = np.dtype([("film", ">i4"), ("time", ">i8"), ("rating", ">f4"), ("fraction", ">f4")])
 # `viewers.history` holds these in the order of `Histories`. Films of one moment go by their ids.
 SEEN = np.dtype([("film", ">i4"), ("day", ">f4"), ("is_liked", "?")])

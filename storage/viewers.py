@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, func, select, text, update
 from schemas.viewings import Erasure
 from storage.database import Lock, among, lock, take_time, transaction
 from storage.packing import SEEN, VIEWING
-from storage.tables import viewers, viewing_totals
+from storage.tables import packed_viewings, viewers, viewing_totals
 from storage.watched_films import Recount
 
 _VIEWERS_AT_ONCE = 20_000
@@ -70,19 +70,17 @@ def describe(attributes: Mapping[str, Mapping[str, str]]) -> int:
 def forget(names: Sequence[str]) -> Erasure:
     with changing() as db:
         db.execute(_KEEP_OUT, {"names": _json(names)})
-        erased = db.execute(
-            delete(viewers)
-            .where(among(viewers.c.name, names))
-            .returning(viewers.c.history, func.length(viewers.c.viewings).label("size"))
-        ).all()
-        if erased:
+        is_named = among(viewers.c.name, names)
+        size = func.sum(func.length(packed_viewings.c.viewings))
+        erased = db.scalar(select(size).join_from(viewers, packed_viewings).where(is_named)) or 0
+        histories = db.scalars(delete(viewers).where(is_named).returning(viewers.c.history)).all()
+        if histories:
             recount = Recount()
-            recount.subtract(np.frombuffer(b"".join(row.history for row in erased), SEEN))
+            recount.subtract(np.frombuffer(b"".join(histories), SEEN))
             recount.save(db)
             new_generation(db)
             _stamp(db)
-    size = sum(row.size for row in erased)
-    return Erasure(viewers=len(erased), viewings=size // VIEWING.itemsize)
+    return Erasure(viewers=len(histories), viewings=erased // VIEWING.itemsize)
 
 
 def new_generation(db: Connection) -> None:

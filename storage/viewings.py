@@ -16,19 +16,24 @@ from storage.packing import VIEWING, Owned, Places, run_starts
 _VIEWERS_AT_ONCE = 10_000
 
 _KNOWN = text("""
-    SELECT coalesce((SELECT viewings FROM viewers WHERE name = given), '')
-    FROM unnest(:names) AS given
+    SELECT coalesce(
+        (SELECT viewings FROM viewers JOIN packed_viewings ON viewer_id = id WHERE name = given), ''
+    ) FROM unnest(:names) WITH ORDINALITY AS names (given, place) ORDER BY place
 """)
 _STAGE = text("""
     CREATE TEMPORARY TABLE changed_viewers ON COMMIT DROP AS
-    SELECT name, viewings, history, last_day FROM viewers WITH NO DATA
+    SELECT name, viewings, history, last_day FROM viewers, packed_viewings WITH NO DATA
 """)
 _WRITE = text("""
     MERGE INTO viewers USING changed_viewers AS given ON viewers.name = given.name
-    WHEN MATCHED THEN UPDATE
-        SET viewings = given.viewings, history = given.history, last_day = given.last_day
-    WHEN NOT MATCHED THEN INSERT (name, viewings, history, last_day)
-        VALUES (given.name, given.viewings, given.history, given.last_day);
+    WHEN MATCHED THEN UPDATE SET history = given.history, last_day = given.last_day
+    WHEN NOT MATCHED THEN
+        INSERT (name, history, last_day) VALUES (given.name, given.history, given.last_day);
+
+    INSERT INTO packed_viewings
+    SELECT (SELECT id FROM viewers WHERE name = given.name), viewings FROM changed_viewers AS given
+    ON CONFLICT (viewer_id) DO UPDATE SET viewings = excluded.viewings;
+
     TRUNCATE changed_viewers
 """)
 

@@ -20,7 +20,7 @@ def register(db: Connection, external_ids: Collection[str]) -> dict[str, int]:
     """Their ids. Only new ones are inserted, since a conflict would use up an id too."""
     columns = watched_films.c["external_id", "id"]
     known = select(*columns).where(among(watched_films.c.external_id, external_ids))
-    ids = dict(db.execute(known).all())
+    ids: dict[str, int] = dict(db.execute(known).all())
     if new := [{"external_id": each} for each in sorted(external_ids) if each not in ids]:
         ids.update(db.execute(bulk(watched_films, new).returning(*columns)).all())
     return ids

@@ -24,7 +24,13 @@ from storage.tables.pipeline import (
     trailers,
     watches,
 )
-from storage.tables.viewings import forgotten_viewers, viewers, viewing_totals, watched_films
+from storage.tables.viewings import (
+    forgotten_viewers,
+    packed_viewings,
+    viewers,
+    viewing_totals,
+    watched_films,
+)
 
 __all__ = [
     "analyses",
@@ -41,6 +47,7 @@ __all__ = [
     "marks",
     "metadata",
     "models",
+    "packed_viewings",
     "search",
     "sightings",
     "stages",

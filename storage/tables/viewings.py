@@ -6,6 +6,7 @@ from sqlalchemy import (
     Boolean,
     CheckConstraint,
     Column,
+    ForeignKey,
     Integer,
     LargeBinary,
     Table,
@@ -21,11 +22,19 @@ viewers = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("name", Text(collation="C"), nullable=False, unique=True),  # the team's id
-    Column("viewings", LargeBinary, nullable=False, server_default=""),  # of `packing.VIEWING`
     Column("history", LargeBinary, nullable=False, server_default=""),  # of `packing.SEEN`
     Column("last_day", REAL),  # of the history
     Column("attributes", JSONB, nullable=False, server_default="{}"),  # text, by name
-    CheckConstraint("length(viewings) % 20 = 0 AND length(history) % 9 = 0", name="whole_records"),
+    CheckConstraint("length(history) % 9 = 0", name="whole_records"),
+)
+
+# All that was imported. It stands apart, since it would make reading the histories twice as slow.
+packed_viewings = Table(
+    "packed_viewings",
+    metadata,
+    Column("viewer_id", ForeignKey("viewers.id", ondelete="CASCADE"), primary_key=True),
+    Column("viewings", LargeBinary, nullable=False),  # of `packing.VIEWING`
+    CheckConstraint("length(viewings) % 20 = 0", name="whole_records"),
 )
 
 watched_films = Table(

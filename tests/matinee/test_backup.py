@@ -55,7 +55,7 @@ def test_a_backup_taken_during_work_carries_everything_into_an_empty_home(
     assert {k: v for k, v in contents(matinee).items() if k.startswith(own)}.items() <= contents(
         new_home
     ).items()
-    for table in ("viewers", "watched_films", "viewing_totals"):
+    for table in ("packed_viewings", "viewers", "watched_films", "viewing_totals"):
         assert new_home.sql(f"SELECT * FROM {table}") == matinee.sql(
             f"DELETE FROM {table} RETURNING *"
         )

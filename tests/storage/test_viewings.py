@@ -32,7 +32,8 @@ def random_viewings(seed, count):
 
 def everything():
     with transaction() as db:
-        rows = [sorted(db.execute(select(t))) for t in (tables.viewers, tables.watched_films)]
+        kept = tables.viewers, tables.packed_viewings, tables.watched_films
+        rows = [sorted(db.execute(select(table))) for table in kept]
         totals = histories.totals(db)
     return rows, totals.viewers, totals.seen, totals.today
 
@@ -93,7 +94,7 @@ def test_an_import_that_fails_leaves_nothing(empty_servers, monkeypatch):
     monkeypatch.setattr(viewers, "new_generation", lambda _: sys.exit())
     with pytest.raises(SystemExit):
         save([Viewing("a", "6")])
-    assert everything() == ([[], []], 0, 0, None)
+    assert everything() == ([[], [], []], 0, 0, None)
 
 
 def test_the_counts_of_films_stay_exact_and_no_id_is_wasted(empty_servers, monkeypatch):

@@ -1,7 +1,7 @@
 """Large tables, read once and parsed a column at a time."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from schemas.viewings import Coded
 from workers.ingest import batches, tables
 from workers.ingest.tables import Table
 
-Cells = pa.ChunkedArray  # of text, with a null for an empty cell
+Cells: TypeAlias = pa.ChunkedArray  # of text, with a null for an empty cell
 Number = TypeVar("Number", bound=np.number[Any])
 Parsed = TypeVar("Parsed")
 
@@ -72,7 +72,7 @@ class Columns:
         self, cells: Cells, parse: Callable[[str], float], empty: Number
     ) -> NDArray[Number]:
         distinct, codes = _encoded(cells)
-        parsed = np.fromiter(self._parsed(distinct, codes, parse, empty), type(empty))
+        parsed = np.fromiter(self._parsed(distinct, codes, parse, empty.item()), type(empty))
         return np.append(parsed, empty)[codes]
 
     def _parsed(

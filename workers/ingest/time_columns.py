@@ -38,8 +38,9 @@ def read(columns: Columns, dates: Cells, times: Cells) -> NDArray[np.int64]:
     for start in range(0, len(cells), _ROWS_AT_ONCE):
         some = slice(start, start + _ROWS_AT_ONCE)
         _convert(cells[some].combine_chunks(), quick[some])
-    rest = pc.if_else(quick == NO_TIME, cells, None)
-    return np.maximum(quick, columns.numbers(rest, parse, np.int64(NO_TIME)))
+    is_left = quick == NO_TIME
+    rest = pc.if_else(is_left, cells, None)
+    return np.where(is_left, columns.numbers(rest, parse, np.int64(NO_TIME)), quick)
 
 
 def _is_usual(cells: Cells) -> pa.Array:
@@ -67,7 +68,7 @@ def _from_unix(cells: pa.Array) -> NDArray[np.int64]:
     while (is_finer := seconds > moments.LATEST_SECONDS).any():
         seconds[is_finer] /= 1000
     part, whole = np.modf(seconds)
-    return np.add(whole.astype(np.int64) * 10**6, np.rint(part * 10**6).astype(np.int64))
+    return np.asarray(whole.astype(np.int64) * 10**6 + np.rint(part * 10**6).astype(np.int64))
 
 
 def _from_iso(cells: pa.Array, zone: str | None = None) -> NDArray[np.int64]:

@@ -9,14 +9,20 @@ _TABLES = """
     CREATE TABLE viewers (
         id serial PRIMARY KEY,
         name text COLLATE "C" NOT NULL UNIQUE,
-        viewings bytea NOT NULL DEFAULT '',
         history bytea NOT NULL DEFAULT '',
         last_day real,
         attributes jsonb NOT NULL DEFAULT '{}',
-        CONSTRAINT whole_records CHECK (length(viewings) % 20 = 0 AND length(history) % 9 = 0)
+        CONSTRAINT whole_records CHECK (length(history) % 9 = 0)
     );
+
+    CREATE TABLE packed_viewings (
+        viewer_id integer PRIMARY KEY REFERENCES viewers ON DELETE CASCADE,
+        viewings bytea NOT NULL CONSTRAINT whole_records CHECK (length(viewings) % 20 = 0)
+    );
+
     -- Compressing them would cost more time than it saves.
-    ALTER TABLE viewers ALTER viewings SET STORAGE EXTERNAL, ALTER history SET STORAGE EXTERNAL;
+    ALTER TABLE viewers ALTER history SET STORAGE EXTERNAL;
+    ALTER TABLE packed_viewings ALTER viewings SET STORAGE EXTERNAL;
 
     CREATE TABLE watched_films (
         id serial PRIMARY KEY,
@@ -63,14 +69,18 @@ _CARRY_OVER = """
         FROM viewings JOIN watched_films ON external_id = film
     ) AS numbered GROUP BY viewer, film;
 
-    INSERT INTO viewers (name, viewings, history, last_day)
-    SELECT viewer, string_agg(viewings, '' ORDER BY film),
+    INSERT INTO viewers (name, history, last_day)
+    SELECT viewer,
         string_agg(
             int4send(film) || float4send(coalesce(day, 'NaN')) || boolsend(is_liked),
             '' ORDER BY time, film
         ),
         max(day)
     FROM seen GROUP BY viewer ORDER BY viewer;
+
+    INSERT INTO packed_viewings
+    SELECT id, string_agg(viewings, '' ORDER BY film)
+    FROM seen JOIN viewers ON name = viewer GROUP BY id;
 
     UPDATE watched_films SET viewers = counted.viewers, fans = counted.fans
     FROM (

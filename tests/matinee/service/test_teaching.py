@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import func, select, text
+from sqlalchemy import select, text
 
 from matinee.service.teaching import forget, import_attributes, import_viewings
 from schemas.errors import BadInputError
@@ -46,7 +46,8 @@ def test_a_forgotten_viewer_is_erased_and_stays_out():
     import_attributes(KNOWN, "known.csv")
     before = stamps()
     assert forget([" 17.0", "17", "stranger"]) == Erasure(viewers=1, viewings=3)
-    assert all(now > then for now, then in zip(after := stamps(), before, strict=True))
+    after = stamps()
+    assert min(after) > max(before)
     assert (do(histories.totals).seen, film_counts()) == (1, {"6": (1, 1), "7": (0, 0)})
 
     again = import_viewings(SEEN + b'"=""17""",8,\nstranger,8,\n', "seen.csv")
@@ -59,9 +60,7 @@ def test_a_forgotten_viewer_is_erased_and_stays_out():
 def test_imports_that_run_as_a_viewer_is_forgotten_do_not_bring_them_back():
     def waiting():
         with transaction() as db:
-            return db.scalar(
-                select(func.count()).select_from(text("pg_locks")).where(text("NOT granted"))
-            )
+            return db.scalar(text("SELECT count(*) FROM pg_locks WHERE NOT granted"))
 
     with ThreadPoolExecutor() as pool, viewers.changing():
         running = [pool.submit(import_viewings, SEEN, "seen.csv"), pool.submit(forget, ["17"])]
