@@ -95,6 +95,15 @@ def transaction() -> Iterator[Connection]:
         raise
 
 
+@contextmanager
+def snapshot() -> Iterator[Connection]:
+    """A transaction that reads everything as it was at one moment, versions' vectors too."""
+    with transaction() as db:
+        db.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"))
+        db.execute(text("LOCK vectors IN ACCESS SHARE MODE"))  # before the moment is fixed
+        yield db
+
+
 def among(column: ColumnElement[Any], values: Iterable[Any]) -> ColumnElement[bool]:
     """`column IN values`, sent as one array, which stays quick however many there are."""
     return column == any_(literal(list(values), ARRAY(column.type)))
