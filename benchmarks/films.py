@@ -1,12 +1,13 @@
 """The fixed test of `films/`: films whose id is a multiple of 5, with their labels withheld."""
 
 import csv
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from benchmarks.inputs import data
 from workers.arrays import Array, unit
@@ -22,6 +23,15 @@ class Estimate:
     value: float
     draws: Array  # the same figure on resampled films
 
+    @classmethod
+    def mean(cls, values: ArrayLike) -> "Estimate":
+        each = np.asarray(values)
+        return cls(each.mean(), _draws(len(each)) @ each / len(each))
+
+    @property
+    def least(self) -> float:
+        return float(np.percentile(self.draws, 2.5))
+
     def __str__(self) -> str:
         low, high = np.percentile(self.draws, [2.5, 97.5])
         return f"{self.value:.3f} ({low:.3f} to {high:.3f})"
@@ -35,17 +45,15 @@ class FilmsTest:
     def __init__(self, *, only_rated: bool = False) -> None:
         self._films = {row["movieId"]: row for row in _rows("films.csv")}
         self._ratings = _rows("ratings.csv")
-        viewers = defaultdict(list)
+        self._audiences = defaultdict(list)
         for row in self._ratings:
-            viewers[row["movieId"]].append(int(row["userId"]))
-        seen = [film for film in self._films if len(viewers[film]) >= _LEAST_RATINGS]
+            self._audiences[row["movieId"]].append(row["userId"])
+        known = Counter(row["userId"] for row in self._ratings if not is_test(row["movieId"]))
+        self.viewers, self.frequencies = list(known), np.array(list(known.values()))
+        seen = [film for film in self._films if len(self._audiences[film]) >= _LEAST_RATINGS]
         self.queries = [film for film in seen if is_test(film)]
         self.candidates = [film for film in seen if not is_test(film)]
-        size = 1 + max(int(row["userId"]) for row in self._ratings)
-        asked, offered = (
-            unit(np.array([np.bincount(viewers[film], minlength=size) for film in films], float))
-            for films in (self.queries, self.candidates)
-        )
+        asked, offered = (unit(1.0 * self.attended(f)) for f in (self.queries, self.candidates))
         self._relevant = np.argsort(-asked @ offered.T, axis=1, stable=True)[:, :_RELEVANT]
 
         self._added = seen if only_rated else list(self._films)
@@ -54,6 +62,13 @@ class FilmsTest:
         names, counts = np.unique(np.concatenate(list(listed.values())), return_counts=True)
         self.genres = names[counts > _LEAST_GENRE_SHARE * len(listed)].tolist()
         self._truth = np.array([[g in listed[film] for g in self.genres] for film in self.films])
+
+    def attended(self, films: Sequence[str]) -> Array:
+        """A row for each film, and a column for each viewer."""
+        return np.array([np.isin(self.viewers, self._audiences[film]) for film in films])
+
+    def years(self, films: Sequence[str]) -> Array:
+        return np.array([int(self._films[film]["year"]) for film in films])
 
     def write_list(self, file: Path, columns: Sequence[str] = ()) -> Path:
         """Ids, stills, the other films' genres, and any more `columns`."""
@@ -75,8 +90,7 @@ class FilmsTest:
     def recall(self, rankings: Array) -> tuple[Estimate, float]:
         """And the coverage. A row for each query: places among the candidates, best first."""
         recalls = np.mean((rankings[:, :_DEPTH, None] == self._relevant[:, None]).any(axis=1), 1)
-        estimate = Estimate(recalls.mean(), _draws(len(recalls)) @ recalls / len(recalls))
-        return estimate, len(np.unique(rankings[:, :_TOP])) / len(self.candidates)
+        return Estimate.mean(recalls), len(np.unique(rankings[:, :_TOP])) / len(self.candidates)
 
     def average_precision(self, scores: Sequence[Mapping[str, float]]) -> Estimate:
         """From each test film's score for each genre."""

@@ -1,7 +1,7 @@
 """Made-up films, whose features, genres and audiences all follow from a few hidden traits."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from schemas.findings import Kind
 from schemas.learning import Split
 from workers.analysis.analyser import block
 from workers.arrays import Array, Arrays, unit
+from workers.learning.audience.crowd import Crowd
 from workers.learning.catalogue import Catalogue, Entry
 from workers.learning.features import PROMPTS, SHAPE, SHOTS, VECTOR, Features, Portrait
 from workers.models import prompts
@@ -62,9 +63,26 @@ def films(count: int, shots: int = 1, objects: int = 80, seed: int = 0) -> Itera
 
 
 def catalogue(
-    made: Sequence[Film], *, viewings: bool = False, marks: Sequence[tuple[int, int, bool]] = ()
+    made: Sequence[Film],
+    *,
+    viewings: bool | Crowd = False,
+    marks: Sequence[tuple[int, int, bool]] = (),
 ) -> Catalogue:
-    """Of every ten films, the ninth is for validation and the tenth for the gate."""
+    """Of every ten films, the ninth is for validation and the tenth for the gate.
+
+    `viewings` are those of the films' own fans, or a crowd.
+    """
     entries = [Entry(n, Kind.VIDEO, _SPLITS[n % 10], each.genres) for n, each in enumerate(made)]
-    fans = {number: each.fans for number, each in enumerate(made)} if viewings else {}
-    return Catalogue(Features.of([each.portrait for each in made]), entries, fans, marks)
+    if viewings is True:
+        films = np.repeat(np.arange(len(made)), [len(each.fans) for each in made])
+        viewers = np.concatenate([each.fans for each in made])
+        viewings = crowd(viewers, films, np.full(len(films), np.nan))
+    features = Features.of([replace(each.portrait, genres=each.genres) for each in made])
+    return Catalogue(features, entries, viewings or None, marks)
+
+
+def crowd(viewers: Array, films: Array, days: Array) -> Crowd:
+    """From a viewer, a film and a day for each viewing."""
+    order, counts = np.lexsort((days, viewers)), np.unique(viewers, return_counts=True)[1]
+    starts, is_liked = np.append(0, counts.cumsum()), np.ones(len(films), bool)
+    return Crowd(starts, films[order], days[order], is_liked, {}, counts.mean(), days.max())

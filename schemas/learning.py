@@ -28,6 +28,7 @@ class Source(StrEnum):
     """Where labels come from."""
 
     VIEWINGS = "co-viewing"
+    ATTENDANCE = "viewings"
     MARKS = "editors' marks"
     GENRES = "the team's genres"
     PROMPTS = "text-prompt genres"  # a model's guesses: good to learn from, never to judge by
@@ -46,6 +47,7 @@ class Verdict(BaseModel):
     scores: Measures = {}  # of the candidate, the served model and the yardsticks
     gain: tuple[Measure, Measure] | None = None  # over the served model, as a 95% interval
     coverage: Measures = {}  # the share of films that are in some top 10
+    log_loss: Measures = {}  # of chances of attending
 
 
 class PartReport(BaseModel):
@@ -68,12 +70,14 @@ class Report(BaseModel):
     distance: str | None  # between embeddings
     similarity: PartReport
     genres: PartReport
+    audience: PartReport | None = None  # None without viewings
     thresholds: Measures  # by genre
     curves: dict[str, list[Measure]]  # each network's validation score, as it trained
 
     @property
     def parts(self) -> dict[str, PartReport]:
-        return {"similarity": self.similarity, "genres": self.genres}
+        parts = {"similarity": self.similarity, "genres": self.genres, "audience": self.audience}
+        return {name: part for name, part in parts.items() if part}
 
 
 class ModelVersion(BaseModel):

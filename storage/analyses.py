@@ -12,6 +12,8 @@ from storage.database import among
 from storage.models import Model
 from storage.tables import analyses, editions, films, trailers, vectors
 
+_FACTS = ("year", "synopsis", "genres")
+
 
 @dataclass(frozen=True)
 class Published:
@@ -24,6 +26,7 @@ class Published:
     extras: bytes | None
     year: int | None
     synopsis: str | None
+    genres: list[str] | None
 
 
 def save(
@@ -63,7 +66,7 @@ def published(db: Connection, model: Model, trailer_ids: Collection[int]) -> lis
     chosen = _chosen(model, trailer_ids)
     rows = db.execute(
         select(chosen.c.trailer_id, chosen.c.stamp, editions.c.versions)
-        .add_columns(*analyses.c["blocks", "extras"], *chosen.c["year", "synopsis"])
+        .add_columns(*analyses.c["blocks", "extras"], *chosen.c[_FACTS])
         .join_from(chosen, editions, editions.c.id == chosen.c.edition_id)
         .join(analyses)
         .where(analyses.c.trailer_id == chosen.c.trailer_id)
@@ -87,10 +90,10 @@ def unencoded(db: Connection, model: Model) -> Sequence[int]:
 def _chosen(model: Model, within: Collection[int] | None = None) -> Subquery:
     """Each trailer's analysis of the model's edition, or else its newest."""
     told = [func.extract("epoch", analyses.c.published_at)]
-    facts = [films.c.year, films.c.synopsis] if model.folder else []
+    facts = list(films.c[_FACTS]) if model.folder else []
     stamp = func.hashtextextended(cast(func.row(*told, *facts), Text), 0)
     query = (
-        select(*analyses.c["trailer_id", "edition_id"], *films.c["year", "synopsis"])
+        select(*analyses.c["trailer_id", "edition_id"], *films.c[_FACTS])
         .add_columns(stamp.label("stamp"))
         .select_from(analyses.join(trailers).join(films))
         .ext(distinct_on(analyses.c.trailer_id))

@@ -31,15 +31,6 @@ def nothing_deleted() -> Iterator[None]:
         db.execute(select(1))  # the lock was held to the end
 
 
-@contextmanager
-def snapshot() -> Iterator[Connection]:
-    with transaction() as db:
-        db.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"))
-        take_time(db)
-        db.execute(text("LOCK vectors IN ACCESS SHARE MODE"))  # before the moment is fixed
-        yield db
-
-
 def table_names() -> list[str]:
     """Each after those that it refers to."""
     return [table.name for table in tables.metadata.sorted_tables]

@@ -68,12 +68,12 @@ def digests(db: Connection) -> set[int]:
     query = select(func.hashtextextended(cast(func.row(*known.c), Text), 0)).where(
         func.num_nonnulls(known.c.genres, known.c.seen, known.c.marked) > 0
     )
-    return set(db.scalars(query))
+    return set(db.scalars(query)) | of_viewers(db)
 
 
-def viewers_stamp(db: Connection) -> int:
-    """Changes when attributes do, or a known viewer is forgotten, and at no other time."""
-    return db.scalar(select(viewing_totals.c.viewers_stamp)) or 0
+def of_viewers(db: Connection) -> set[int]:
+    """The digest that changes when attributes do or a viewer is forgotten, if either happened."""
+    return set(db.scalars(select(viewing_totals.c.viewers_stamp))) - {0}
 
 
 def _size_class(count: ColumnElement[int]) -> ColumnElement[float]:

@@ -28,6 +28,12 @@ def read(db: Connection) -> Pointer | None:
     return _pointer(db, db.execute(select(installation)).mappings().one())
 
 
+def served(db: Connection) -> Model:
+    if (version := db.scalar(select(installation.c.served_version))) is None:
+        raise NotSetUpError
+    return models.get(db, version)
+
+
 def hold(db: Connection, *, to_move: bool = False) -> Pointer:
     """Keep the pointer still until the transaction ends. `to_move` also stops all publishing."""
     query = select(installation).with_for_update(read=not to_move)

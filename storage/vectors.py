@@ -1,9 +1,9 @@
 """Each model's two vectors per trailer, and the search over them."""
 
-from collections.abc import Sequence
-from typing import TypedDict
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypedDict
 
-from sqlalchemy import ColumnElement, Connection, LargeBinary, func, select, text, true
+from sqlalchemy import ColumnElement, Connection, LargeBinary, Select, func, select, text
 from sqlalchemy.dialects.postgresql import insert
 
 from schemas.errors import NotSetUpError
@@ -14,6 +14,7 @@ from storage.tables import films, installation, models, trailers, vectors
 
 _HEADER_BYTES = 4  # of a vector as Postgres sends it
 _ROWS_AT_ONCE = 1000
+_MOST_MATCHES = 10**9  # any number may be asked for, but SQL's has an end
 
 
 class Encoding(TypedDict):
@@ -22,6 +23,22 @@ class Encoding(TypedDict):
     query: list[float]
     item: list[float]
     genre_scores: list[float] | None
+    audience: list[float] | None
+
+
+def logistic(logit: ColumnElement[float]) -> ColumnElement[float]:
+    return 0.5 + 0.5 * func.tanh(0.5 * logit)
+
+
+def _by_score_map(score: ColumnElement[float]) -> ColumnElement[float]:
+    """An untrained model has no curve, and its scores are cosines."""
+    curved = logistic(models.c.score_map[1] * score + models.c.score_map[2])
+    return func.coalesce(curved, func.least(func.greatest(score, 0), 1))
+
+
+class Scoring(NamedTuple):
+    score: ColumnElement[Any]
+    from_0_to_1: Callable[[ColumnElement[float]], ColumnElement[float]] = _by_score_map
 
 
 def save(db: Connection, version: int, encodings: Sequence[Encoding]) -> None:
@@ -59,7 +76,23 @@ def similar(
         .cte("asked")
         .prefix_with("MATERIALIZED")
     )
-    score = func.inner_product(vectors.c.item, asked.c.query).label("score")
+    is_wanted = trailers.c.film_id != asked.c.film_id
+    if not any_kind:
+        is_wanted &= trailers.c.kind == asked.c.kind
+    scoring = Scoring(func.inner_product(vectors.c.item, asked.c.query))
+    rows = db.execute(best_of_each_film(scoring, is_wanted, count, tags, version))
+    return [Match(**row) for row in rows.mappings()]
+
+
+def best_of_each_film(
+    scoring: Scoring,
+    is_wanted: ColumnElement[bool],
+    count: int,
+    tags: Sequence[str],
+    version: int | None,
+) -> Select[*tuple[Any, ...]]:
+    """The fields of a `Match`, for films that are available today and have all of `tags`."""
+    score = scoring.score.label("score")
     rank = func.row_number().over(
         partition_by=trailers.c.film_id, order_by=[score.desc(), trailers.c.id]
     )
@@ -67,24 +100,22 @@ def similar(
         select(trailers.c.id, vectors.c.version, score, rank.label("rank"))
         .join_from(vectors, trailers)
         .join(films)
-        .join(asked, trailers.c.film_id != asked.c.film_id)
-        .where(_in_version(version), _is_offered(tags))
-        .where(true() if any_kind else trailers.c.kind == asked.c.kind)
+        .where(_in_version(version), _is_offered(tags), is_wanted)
         .subquery()
     )
     best = (
         select(scored)
         .where(scored.c.rank == 1)
         .order_by(scored.c.score.desc(), scored.c.id)
-        .limit(count)
+        .limit(min(count, _MOST_MATCHES))
         .subquery()
     )
-    rows = db.execute(
+    return (
         select(
             best.c.id,
             films.c.external_id,
             title,
-            _from_0_to_1(best.c.score).label("score"),
+            scoring.from_0_to_1(best.c.score).label("score"),
             best.c.version.label("model"),
         )
         .join_from(best, trailers, trailers.c.id == best.c.id)
@@ -92,7 +123,6 @@ def similar(
         .join(models, models.c.version == best.c.version)
         .order_by(best.c.score.desc(), best.c.id)
     )
-    return [Match(**row) for row in rows.mappings()]
 
 
 def served(db: Connection, tags: Sequence[str]) -> tuple[int, list[float] | None, list[Encoded]]:
@@ -127,10 +157,3 @@ def _in_version(version: int | None) -> ColumnElement[bool]:
 
 def _is_offered(tags: Sequence[str]) -> ColumnElement[bool]:
     return is_available & has_tags(tags)
-
-
-def _from_0_to_1(score: ColumnElement[float]) -> ColumnElement[float]:
-    """By the model's logistic curve. An untrained model has none, and its scores are cosines."""
-    slope, offset = models.c.score_map[1], models.c.score_map[2]
-    curved = 0.5 + 0.5 * func.tanh(0.5 * (slope * score + offset))
-    return func.coalesce(curved, func.least(func.greatest(score, 0), 1))

@@ -24,6 +24,7 @@ def encode(db: Connection, model: Model, trailer_ids: Sequence[int]) -> None:
     learnt = versions.weights(model)
     query, item = learnt.vectors(features)
     genres = learnt.genres.score(features) if learnt.genres else None
+    audience = learnt.audience.tower.vectors(features) if learnt.audience else None
     encodings = [
         Encoding(
             trailer_id=each.trailer_id,
@@ -31,6 +32,7 @@ def encode(db: Connection, model: Model, trailer_ids: Sequence[int]) -> None:
             query=query[row].tolist(),
             item=item[row].tolist(),
             genre_scores=None if genres is None else genres[row].tolist(),
+            audience=None if audience is None else audience[row].tolist(),
         )
         for row, each in enumerate(published)
     ]
@@ -45,7 +47,7 @@ def portrait(db: Connection, model: Model, published: Published) -> Portrait:
         alike = dict(published.analyser_versions.items() & model.analyser_versions.items())
         blocks = joined.masked(blocks, _layout(db, model) or blocks, alike)
         extras = {name: each for name, each in extras.items() if joined.analyser_of(name) in alike}
-    return Portrait(blocks, extras, published.year, published.synopsis)
+    return Portrait(blocks, extras, published.year, published.synopsis, published.genres or ())
 
 
 def _layout(db: Connection, model: Model) -> Arrays:

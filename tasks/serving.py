@@ -34,7 +34,7 @@ def ready_to_serve(model: Model) -> Iterator[tuple[Connection, Pointer]]:
 
 
 def refresh() -> None:
-    """Bring the served vectors up to date with changed years and synopses."""
+    """Bring the served vectors up to date with changed years, synopses and genres."""
     with transaction() as db:
         now = pointer.read(db)
     if now and now.served.folder:

@@ -1,17 +1,20 @@
 """Reading what a training learns from."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from schemas.findings import Kind
 from schemas.learning import Split
-from storage import analyses, labels, marks, viewings
-from storage.database import transaction
+from storage import analyses, audiences, histories, labels, marks
+from storage.database import snapshot, transaction
 from storage.labels import Labelled
 from storage.models import Model
 from tasks import encoding, serving
 from workers.learning import splits
+from workers.learning.audience.crowd import Crowd
+from workers.learning.audience.turnout import ELSEWHERE
 from workers.learning.catalogue import Catalogue, Entry
 from workers.learning.features import Features, Portrait
 
@@ -39,9 +42,17 @@ def take(model: Model, progress: Callable[[float], None]) -> Catalogue:
     given = splits.assign(features.joined(), films, names, stored) if films else {}
     with transaction() as db:
         labels.save_splits(db, dict(given.items() - stored.items()))
-    fans = {film_id: np.frombuffer(digests, ">i8") for film_id, digests in viewings.fans()}
     entries = [
         Entry(each.film_id, Kind(each.kind), given[each.film_id], each.genres or [])
         for each in found
     ]
-    return Catalogue(features, entries, fans, marked)
+    return Catalogue(features, entries, _crowd(), marked)
+
+
+def _crowd() -> Crowd:
+    """With films by their ids. Viewers' names stay in the database."""
+    with snapshot() as db:
+        crowd, ids = Crowd.of(histories.read(db), histories.totals(db)), audiences.numbers(db)
+    id_of = np.full(max(crowd.films.max(initial=0), 0, *ids) + 1, ELSEWHERE)
+    id_of[list(ids)] = list(ids.values())
+    return replace(crowd, films=id_of[crowd.films])

@@ -56,6 +56,7 @@ def train_if_changed() -> None:
         current, seen = labels.digests(db), trainings.last_labels(db)
         changed = max(len(current - seen), len(seen - current))
         is_enough = changed >= min(_ENOUGH_FILMS, max(_ENOUGH_SHARE * len(seen), 1))
+        is_enough |= bool(labels.of_viewers(db) - seen)
         if not is_enough and not (now.is_behind and now.served.folder and not now.is_pinned):
             log.info("Not training: %d of %d labelled films have changed", changed, len(current))
             return

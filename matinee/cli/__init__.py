@@ -8,6 +8,7 @@ import sys
 import typer
 
 from matinee.cli import (
+    audiences,
     care,
     catalogue,
     exporting,
@@ -36,6 +37,7 @@ for commands in (
     catalogue.app,
     footage.app,
     exporting.app,
+    audiences.app,
     web.app,
     learning.app,
     care.app,

@@ -76,6 +76,7 @@ def _part(part: PartReport) -> Iterator[RenderableType]:
                 "At the gate": f"{part.measure} on {part.gate.films:,} films",
                 "Scores": _listed(part.gate.scores),
                 "Coverage": _listed(part.gate.coverage),
+                "Log loss": _listed(part.gate.log_loss),
             }
         )
 

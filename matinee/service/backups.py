@@ -18,7 +18,7 @@ from sqlalchemy import Connection
 
 from schemas.errors import BadInputError, MatineeError
 from storage import bucket, catalogue, credentials, dump, migrations, stages, trainings
-from storage.database import transaction
+from storage.database import snapshot, take_time, transaction
 from storage.tables import metadata
 from workers.drafts import draft_of
 
@@ -52,7 +52,8 @@ def back_up(file: Path) -> Backup:
     with transaction() as db:
         migrations.check_current(db)
     with _using(file), draft_of(file) as draft, dump.nothing_deleted(), _packing(draft) as tar:
-        with dump.snapshot() as db:
+        with snapshot() as db:
+            take_time(db)
             manifest = _add_manifest(tar, db)
             _add_tables(tar, db, draft.parent)
             folders = dump.folders_in_use(db)

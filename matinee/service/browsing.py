@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
+from sqlalchemy import Connection
+
 from schemas.errors import MatineeError
 from schemas.links import canonical
 from schemas.pipeline import State
@@ -13,7 +15,6 @@ from storage.database import transaction
 from storage.trailers import source_of
 
 _EXPORT_BATCH = 100
-_MOST_MATCHES = 10**9  # any number may be asked for, but SQL's has an end
 
 
 def listing(states: Iterable[State] = State) -> list[Trailer]:
@@ -68,12 +69,15 @@ def similar(
         named = catalogue.resolve(db, reference)
         if version is not None:
             models.get(db, version)
-        if trailer_id := vectors.newest_known(db, named, version):
-            count = min(count, _MOST_MATCHES)
-            return vectors.similar(
-                db, trailer_id, count, any_kind=any_kind, tags=tags, version=version
-            )
-        [newest] = catalogue.records(db, named[:1])
+        trailer_id = encoded(db, named, version)
+        return vectors.similar(db, trailer_id, count, any_kind=any_kind, tags=tags, version=version)
+
+
+def encoded(db: Connection, named: Sequence[int], version: int | None) -> int:
+    """The newest of these trailers that `version` knows, or else the served one."""
+    if trailer_id := vectors.newest_known(db, named, version):
+        return trailer_id
+    [newest] = catalogue.records(db, named[:1])
     if version is not None and newest.state is State.DONE:
         raise MatineeError(f"Trailer {newest.id} came after version {version} was last in use.")
     raise unanalysed(newest)

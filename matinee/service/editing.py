@@ -14,7 +14,7 @@ def correct(reference: str, correction: Correction) -> Trailer:
         [before] = catalogue.records(db, [trailer_id])
         trailers.correct(db, trailer_id, correction)
         [after] = catalogue.records(db, [trailer_id])
-    if (before.year, before.synopsis) == (after.year, after.synopsis):
+    if (before.year, before.synopsis, before.genres) == (after.year, after.synopsis, after.genres):
         return after
     serving.refresh()
     with transaction() as db:  # its predicted genres have changed with its vectors

@@ -1,6 +1,8 @@
 """The pages. They only read: whatever changes something goes through the API."""
 
 from collections.abc import Callable
+from functools import partial
+from itertools import chain
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query
@@ -12,6 +14,7 @@ from starlette.responses import Response
 from matinee.service import (
     activity,
     browsing,
+    forecasting,
     library,
     overlapping,
     promoting,
@@ -31,6 +34,7 @@ from schemas.pipeline import State
 from schemas.records import Text
 
 _MOMENTS, _RECOMMENDATIONS, _OVERLAPS = 24, 10, 30
+_PROSPECTS, _COMPS = 20, 20
 
 
 def _without_blanks(request: Request) -> Selection:
@@ -79,6 +83,25 @@ def similar(request: Request, id: Id, tag: Tags) -> Response:
     known = library.choices().tag
     return render(
         request, "similar.html", card=card, found=found, obstacle=obstacle, tags=tags, known=known
+    )
+
+
+@router.get("/trailers/{id}/audience")
+def audience(request: Request, id: Id, viewer: Text = "") -> Response:
+    card, viewer = library.card(id), viewer.strip()
+    ask = partial(forecasting.forecast, prospects=_PROSPECTS, comps=_COMPS)
+    forecast, obstacle = _unless_unready(ask, str(card.id))
+    suggestions = forecasting.recommend(viewer) if forecast and viewer else []
+    films = chain(suggestions, *(forecast.comps.values() if forecast else ()))
+    return render(
+        request,
+        "audience.html",
+        card=card,
+        forecast=forecast,
+        obstacle=obstacle,
+        viewer=viewer,
+        suggestions=suggestions,
+        cards=library.cards(each.id for each in films),
     )
 
 
@@ -150,7 +173,7 @@ def _moments(request: Request, found: list[Moment] | None, **context: Any) -> Re
     return render(request, "search.html", found=found, cards=cards, **context)
 
 
-def _unless_unready(ask: Callable[..., list[Any]], *arguments: object) -> tuple[list[Any], str]:
+def _unless_unready(ask: Callable[..., Any], *arguments: object) -> tuple[Any, str]:
     """The answer, or why this trailer has none yet."""
     try:
         return ask(*arguments), ""

@@ -62,6 +62,7 @@ vectors = Table(
     Column("item", HALFVEC, nullable=False),
     Column("genre_scores", ARRAY(REAL)),
     Column("stamp", BigInteger, nullable=False),  # of what they were computed from
+    Column("audience", HALFVEC),
     postgresql_partition_by="LIST (version)",
 )
 

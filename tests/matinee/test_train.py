@@ -82,6 +82,11 @@ def test_a_better_model_comes_in_under_load_and_can_be_rolled_back(stocked, new_
             found = answers(stocked, asked["id"], 1000)
             assert (other["id"], new) in {(each["id"], each["model"]) for each in found}
             assert 1 >= found[0]["score"] > found[-1]["score"] >= 0
+        assert outcome["metrics"]["audience"]["gate"]["passed"]
+        [likeliest] = stocked.json("audience", after["id"], "-k", 1)
+        offered = stocked.json("recommend", likeliest["viewer"], "-k", 1000)
+        assert (after["id"], new) in {(each["id"], each["model"]) for each in offered}
+        assert "By lift" in stocked.run("comps", after["id"]).stdout
         assert "double autoencoder" in stocked.run("models", "show", new).stdout
 
         listed = stocked.json("models", "rollback")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import date
 
+from schemas.audiences import Prospect
 from schemas.findings import Label, Shot
 from schemas.records import TopList, TrailerDetails
 from workers.exports.writers import Columns, Layout, Row
@@ -39,6 +40,9 @@ _SHOT = _columns(
     (str, "transition mark"),
     (list, "actions objects palette"),
     (float, " ".join([*_TONE, *_MOTION])),
+)
+_PROSPECT = _columns(
+    (str, "viewer"), (float, "score"), (bool, "attended"), (float, "expected_audience")
 )
 
 
@@ -79,3 +83,4 @@ def _labels(found: Iterable[Label]) -> list[str]:
 TRAILERS = Layout(_TRAILER, _trailer_rows)
 TOP_LISTS = Layout(_PAIR, _pair_rows)
 SHOTS = Layout(_SHOT, _shot_rows)
+PROSPECTS = Layout[Prospect](_PROSPECT, lambda each: [vars(each)])

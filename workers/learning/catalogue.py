@@ -1,8 +1,8 @@
 """A snapshot of the catalogue, and which of its labels can teach and which can judge."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
@@ -12,6 +12,8 @@ from scipy.sparse import csr_array, dok_array
 from schemas.findings import Kind
 from schemas.learning import Source, Split
 from workers.arrays import Array
+from workers.learning.audience.crowd import Crowd
+from workers.learning.audience.turnout import ELSEWHERE, Turnout
 from workers.learning.features import Features
 from workers.learning.ranking import Exam
 from workers.learning.relevance import Relevance
@@ -45,20 +47,21 @@ class GenreLabels:
 
 
 class Catalogue:
-    """`fans` are the numbers of each film's viewers. `marks` say if two films are a good match."""
+    """`crowd` names films as the entries do. `marks` say whether two are a good match."""
 
     def __init__(
         self,
         features: Features,
         entries: Sequence[Entry],
-        fans: Mapping[int, Array] | None = None,
+        crowd: Crowd | None = None,
         marks: Sequence[tuple[int, int, bool]] = (),
     ) -> None:
         self.features = features
         self.films = np.array([each.film for each in entries])
         self.kinds = np.array([each.kind is Kind.VIDEO for each in entries])
-        self._entries, self._fans, self._marks = entries, fans or {}, marks
+        self._entries, self._marks = entries, marks
         self._splits = np.array([each.split for each in entries], str)
+        self.turnout = Turnout(self._by_row(crowd), len(entries)) if crowd and entries else None
 
     def rows(self, *splits: Split) -> Array:
         return np.flatnonzero(np.isin(self._splits, splits))
@@ -83,18 +86,18 @@ class Catalogue:
         films = len(set(self.films))
         if films < LEAST_FILMS:
             return f"Training needs {LEAST_FILMS} analysed films, and there are {films}. Add more."
-        if not self._can_teach(self.genres.is_known) or not np.ptp(self.features.joined(), 0).any():
+        if not self.can_teach(self.genres.is_known) or not np.ptp(self.features.joined(), 0).any():
             return "Too many of the films are copies of each other, or await `matinee reanalyse`."
         return None
 
     def can_judge(self, is_known: Array) -> bool:
-        return self._can_teach(is_known) and self.count(Split.GATE, is_known) >= LEAST_AT_GATE
+        return self.can_teach(is_known) and self.count(Split.GATE, is_known) >= LEAST_AT_GATE
 
     @cached_property
     def genres(self) -> GenreLabels:
         """Those to learn from: the team's own, or failing those the text prompts'."""
         own = self.own_genres
-        return own if self._can_teach(own.is_known) else self._prompt_genres
+        return own if self.can_teach(own.is_known) else self._prompt_genres
 
     @cached_property
     def own_genres(self) -> GenreLabels:
@@ -116,7 +119,7 @@ class Catalogue:
         if self.judge is by_viewings:
             return by_viewings
         has_enough_genres = self.can_judge(self.own_genres.is_known)
-        is_usable = self._can_teach(by_viewings.is_known) and not has_enough_genres
+        is_usable = self.can_teach(by_viewings.is_known) and not has_enough_genres
         return by_viewings if is_usable else by_genres
 
     @cached_property
@@ -129,10 +132,16 @@ class Catalogue:
                 return each
         return None
 
+    def _by_row(self, crowd: Crowd) -> Crowd:
+        rows = self.one_a_film(np.arange(len(self.films)))
+        row_of = np.full(max(self.films.max(), crowd.films.max()) + 2, ELSEWHERE, np.int32)
+        row_of[self.films[rows]] = rows
+        return replace(crowd, films=row_of[crowd.films])
+
     def _gate_queries(self, relevance: Relevance) -> int:
         return len(Exam.of(self, relevance, Split.GATE).queries)
 
-    def _can_teach(self, is_known: Array) -> bool:
+    def can_teach(self, is_known: Array) -> bool:
         return all(self.count(split, is_known) >= n for split, n in _LEAST_TO_LEARN.items())
 
     def _by(self, genres: GenreLabels) -> Relevance:
@@ -140,7 +149,9 @@ class Catalogue:
 
     @cached_property
     def _by_viewings(self) -> Relevance:
-        fans = [self._fans.get(film, np.zeros(0, int)) for film in self.films]
+        by_row = self.turnout.fans() if self.turnout else [np.zeros(0, int)] * len(self.films)
+        by_film = dict(zip(self.films, by_row, strict=True))  # a film's last row has them
+        fans = [by_film[film] for film in self.films]
         return Relevance.of(Source.VIEWINGS, fans, self._marked)
 
     @cached_property

@@ -8,11 +8,15 @@ from typing import Generic, TypeVar
 import numpy as np
 from scipy.special import logit
 
+from schemas.learning import Split
 from workers.arrays import Array
 from workers.learning import fusion, labelling
+from workers.learning.audience import training
+from workers.learning.audience.exam import Exam, opinion_of
+from workers.learning.audience.model import LEAST_VIEWERS, Audience
 from workers.learning.frozen import Chain
 from workers.learning.inputs import View
-from workers.learning.learnt import Genres, Recommender, Similarity
+from workers.learning.learnt import Genres, Learnt, Recommender, Similarity
 from workers.learning.lesson import Lesson
 from workers.learning.recipes import (
     embedding,
@@ -124,6 +128,22 @@ def of_genres(
         for name, each in (scores | {"fused": fused}).items()
     }
     return Outcome(part, validation, weights)
+
+
+def of_audience(lesson: Lesson, begin: Begin) -> Outcome[Audience | None]:
+    """There is one recipe. It learns nothing from the validation films but its calibration."""
+    catalogue, turnout = lesson.catalogue, lesson.catalogue.turnout
+    if turnout is None or not catalogue.can_teach(turnout.sizes >= LEAST_VIEWERS):
+        return Outcome(None, {}, {})
+    if not (exam := Exam.of(catalogue, turnout, Split.VALIDATION)).questions:
+        return Outcome(None, {}, {})
+    begin(training.NAME)
+    part = training.train(lesson, turnout, exam)
+    validation = {
+        name: exam.marks(*opinion_of(learnt, catalogue, turnout)).means()
+        for name, learnt in (("raw", Learnt()), (training.NAME, Learnt(audience=part)))
+    }
+    return Outcome(part, validation, {training.NAME: 1})
 
 
 def _spread(ranking: Array) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from schemas.learning import PartReport, Report, Split
+from schemas.learning import PartReport, Report, Source, Split
 from workers.learning import contests, gate
 from workers.learning.catalogue import Catalogue
 from workers.learning.learnt import Learnt
@@ -13,7 +13,7 @@ from workers.learning.lesson import Lesson
 from workers.learning.recipes import embedding
 from workers.learning.recipes.descent import sharing_cores
 
-_NAMES = {"similarity": "recommender", "genres": "genre classifier"}
+_NAMES = {"similarity": "recommender", "genres": "genre classifier", "audience": "audience model"}
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,14 @@ def train(
     # With other kinds of input or label, or far more of them, other recipes may win.
     if earlier and (
         earlier.inputs != inputs
-        or tuple(part.sources for part in earlier.parts.values()) != sources
+        or (earlier.similarity.sources, earlier.genres.sources) != sources
         or labelled >= 2 * earlier.compared_on
     ):
         earlier = None
     if earlier:
         recommenders = [name for name in recommenders if name in earlier.similarity.winners]
         classifiers = [name for name in classifiers if name in earlier.genres.winners]
-    steps = len(recommenders) + len(classifiers) + 3
+    steps = len(recommenders) + len(classifiers) + 4
     shares = (step / steps for step in range(steps))
 
     def begin(kind: str) -> contests.Begin:
@@ -68,8 +68,9 @@ def train(
 
     similarity = contests.of_similarity(lesson, final, recommenders, begin("similarity"))
     genres = contests.of_genres(lesson, final, classifiers, begin("genres"))
+    audience = contests.of_audience(lesson, begin("audiences"))
     progress("At the gate", next(shares))
-    learnt = Learnt(similarity=similarity.part, genres=genres.part)
+    learnt = Learnt(similarity=similarity.part, genres=genres.part, audience=audience.part)
     report = Report(
         seed=seed,
         compared=earlier is None,
@@ -93,6 +94,15 @@ def train(
             weights=genres.weights,
             gate=gate.judge_genres(catalogue, learnt, served),
         ),
+        audience=catalogue.turnout
+        and PartReport(
+            sources=[Source.ATTENDANCE],
+            measure="AUC over viewers",
+            validation=audience.validation,
+            winners=list(audience.weights),
+            weights=audience.weights,
+            gate=gate.judge_audience(catalogue, catalogue.turnout, learnt, served),
+        ),
         thresholds=genres.part.thresholds,
         curves=lesson.curves,
     )
@@ -100,8 +110,8 @@ def train(
 
 
 def _carrying_forward(learnt: Learnt, served: Learnt, report: Report) -> Learnt:
-    """If only one part passed, the served model's stands in for the other."""
-    refused = {name for name, part in report.parts.items() if not part.gate.passed}
-    if len(refused) == len(report.parts):
-        return learnt  # whole, for whoever wants to promote it by hand
-    return learnt.model_copy(update={name: getattr(served, name) for name in refused})
+    """Where some parts passed, the served model's stand in for the others."""
+    passed = {name for name, part in report.parts.items() if part.gate.passed}
+    # If none did, it stays as whole as it can, for whoever wants to promote it by hand.
+    kept = passed or {name for name, part in learnt if part}
+    return served.model_copy(update={name: getattr(learnt, name) for name in kept})

@@ -24,6 +24,7 @@ class Portrait:
     extras: Arrays  # what only trained models use
     year: int | None = None
     synopsis: str | None = None
+    genres: Sequence[str] = ()  # the team's own, which only the audience model is told
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Features:
     shots: list[Array]
     years: Array
     synopses: list[str]
+    genres: list[Sequence[str]]
 
     @classmethod
     def of(cls, portraits: Sequence[Portrait]) -> Self:
@@ -48,6 +50,7 @@ class Features:
             [_shots(each) for each in portraits],
             np.array([each.year or 0 for each in portraits], np.float32),
             [each.synopsis or "" for each in portraits],
+            [each.genres for each in portraits],
         )
 
     def __len__(self) -> int:
@@ -61,6 +64,7 @@ class Features:
             [self.shots[row] for row in rows],
             self.years[rows],
             [self.synopses[row] for row in rows],
+            [self.genres[row] for row in rows],
         )
 
     def joined(self) -> Array:

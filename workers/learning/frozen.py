@@ -52,6 +52,22 @@ def _average(x: Array, lengths: Array) -> Array:
     return np.asarray(np.einsum("nt,ntd->nd", shares, x), np.float32)
 
 
+def _placed(x: Array, lengths: Array) -> Array:
+    """Adds where in its trailer each shot comes, from -1 to 1."""
+    places = (2 * np.arange(x.shape[1]) + 1) / lengths[:, None] - 1
+    return _unpadded(np.concatenate([x, places[..., None]], axis=2, dtype=np.float32), lengths)
+
+
+def _windows(x: Array, lengths: Array) -> Array:
+    """Each shot between its neighbours, so that a linear layer after this is a convolution."""
+    padded = np.pad(_unpadded(x, lengths), [(0, 0), (1, 1), (0, 0)])
+    return np.concatenate([padded[:, :-2], padded[:, 1:-1], padded[:, 2:]], axis=2)
+
+
+def _unpadded(x: Array, lengths: Array) -> Array:
+    return np.asarray(x * (np.arange(x.shape[1]) < lengths[:, None])[..., None])
+
+
 def _linear(x: Array, matrix: Array, offset: Array) -> Array:
     return np.asarray(np.tensordot(x, matrix, 1) + offset)
 
@@ -67,8 +83,10 @@ _OPERATIONS: dict[str, Callable[..., Array]] = {
     "nearness": _nearness,
     "with_likeness": _with_likeness,
 }
-# These turn a sequence of shots into one vector.
-_POOLINGS: dict[str, Callable[..., Array]] = {
+# These read sequences of shots, and are told their lengths.
+_OVER_SHOTS: dict[str, Callable[..., Array]] = {
+    "placed": _placed,
+    "windows": _windows,
     "middle": lambda x, lengths: x[np.arange(len(x)), lengths // 2],
     "average": _average,
     "gru": _gru,
@@ -103,15 +121,15 @@ class Chain(Stored, frozen=True):
 
     def run(self, x: Array, lengths: Array | None = None) -> Array:
         for layer in self.layers:
-            if layer.operation in _POOLINGS:
-                x = _POOLINGS[layer.operation](x, lengths, *layer.weights)
+            if layer.operation in _OVER_SHOTS:
+                x = _OVER_SHOTS[layer.operation](x, lengths, *layer.weights)
             else:
                 x = _OPERATIONS[layer.operation](x, *layer.weights)
         return x
 
     def __call__(self, seen: Seen, rows: Array) -> Array:
-        """A chain with a pooling reads the trailers' shots, and any other their joined features."""
-        if not any(layer.operation in _POOLINGS for layer in self.layers):
+        """A chain that can reads the trailers' shots, and any other their joined features."""
+        if not any(layer.operation in _OVER_SHOTS for layer in self.layers):
             return self.run(seen.matrix[rows])
         batches = np.array_split(rows, 1 + (len(rows) - 1) // _SEQUENCES_AT_ONCE)
         return np.concatenate([self.run(*seen.sequences(batch)) for batch in batches])

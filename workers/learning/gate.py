@@ -1,12 +1,17 @@
 """The gate: is a candidate better than what is served, on films that neither has seen?"""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy.special import softmax
 
 from schemas.learning import Split, Verdict
 from workers.arrays import Array
+from workers.learning.audience.exam import Exam as AudienceExam
+from workers.learning.audience.exam import Opinion, opinion_of
+from workers.learning.audience.model import LEAST_VIEWERS, Attendance
+from workers.learning.audience.turnout import Turnout
 from workers.learning.catalogue import LEAST_AT_GATE, Catalogue
 from workers.learning.labelling import average_precisions
 from workers.learning.learnt import Genres, Learnt
@@ -17,6 +22,9 @@ _DRAWS = 1000
 _MOST_FILMS = 2000
 _LEAST_COVERAGE = 0.5  # of the served model's, or of the raw features' if that is more
 _SHUFFLES = 3
+
+# Gives a figure for each row of draws, which say how often each film counts.
+_Measure = Callable[[Array], Array]
 
 
 def judge_similarity(catalogue: Catalogue, candidate: Learnt, served: Learnt) -> Verdict:
@@ -33,7 +41,7 @@ def judge_similarity(catalogue: Catalogue, candidate: Learnt, served: Learnt) ->
     coverage = {name: exam.coverage(each) for name, each in scores.items()}
     popularity = catalogue.judge.popularity(exam.candidates)
     scores["popularity"] = np.tile(popularity, (len(exam.queries), 1))
-    verdict = _verdict(scores, lambda each, draws: draws @ exam.recalls(each) / len(each))
+    verdict = _ranked_verdict(scores, lambda each, draws: _means(exam.recalls(each), draws))
     if coverage["candidate"] < _LEAST_COVERAGE * max(coverage["served"], coverage["raw"]):
         verdict.passed = False
         verdict.reason = (
@@ -61,20 +69,72 @@ def judge_genres(catalogue: Catalogue, candidate: Learnt, served: Learnt) -> Ver
 
     scores = {"candidate": said(candidate.genres), "served": said(served.genres), "raw": said(None)}
     scores["popularity"] = np.zeros(truth.shape)
-    return _verdict(scores, lambda each, draws: average_precisions(truth, each, draws))
+    return _ranked_verdict(scores, lambda each, draws: average_precisions(truth, each, draws))
 
 
-def _verdict(scores: dict[str, Array], measure: Callable[[Array, Array], Array]) -> Verdict:
-    """`measure` gives a figure for each row of draws: how often each film counts."""
-    random, films = np.random.default_rng(0), len(scores["candidate"])
-    once, draws = np.ones((1, films)), random.multinomial(films, np.full(films, 1 / films), _DRAWS)
-    yardsticks = scores | {"chance": random.random(scores["candidate"].shape)}
-    figures = {name: float(measure(each, once)[0]) for name, each in yardsticks.items()}
-    drawn = measure(scores["candidate"], draws)
-    low, high = np.percentile(drawn - measure(scores["served"], draws), [2.5, 97.5])
-    # Its answers, dealt out to the wrong films, keep whatever it gains from popularity alone.
-    dealt = [measure(random.permutation(scores["candidate"]), draws) for _ in range(_SHUFFLES)]
-    is_blind = np.percentile(drawn - np.mean(dealt, axis=0), 2.5) <= 0
+def judge_audience(
+    catalogue: Catalogue, turnout: Turnout, candidate: Learnt, served: Learnt
+) -> Verdict:
+    exam = AudienceExam.of(catalogue, turnout, Split.GATE)
+    if candidate.audience is None or len(exam.questions) < LEAST_AT_GATE:
+        reason = (
+            f"the gate needs {LEAST_AT_GATE} held-out films with {LEAST_VIEWERS} viewers each "
+            f"(about {12 * LEAST_AT_GATE} such films in all), and has {len(exam.questions)}"
+        )
+        return Verdict(passed=False, reason=reason, films=len(exam.questions))
+    attendance, opinion = opinion_of(candidate, catalogue, turnout)
+    untrained = Attendance.untrained(turnout.sizes, len(turnout.crowd))
+    marks = {
+        "candidate": exam.marks(attendance, opinion),
+        "served": exam.marks(*opinion_of(served, catalogue, turnout)),
+        "raw": exam.marks(*opinion_of(Learnt(), catalogue, turnout)),
+        "popularity": exam.marks(untrained, lambda _: (np.zeros(turnout.rows), 0)),
+        "chance": exam.marks(untrained.model_copy(update={"weights": {}}), opinion),
+    }
+    films, random = [each.film for each in exam.questions], np.random.default_rng(0)
+
+    def dealt_out() -> Opinion:
+        other = dict(zip(films, random.permutation(films), strict=True))
+        return lambda film: opinion(other[film])
+
+    dealt = [exam.marks(attendance, dealt_out()) for _ in range(_SHUFFLES)]
+    verdict = _verdict(
+        {name: partial(_means, each.aucs) for name, each in marks.items()},
+        [partial(_means, each.aucs) for each in dealt],
+        len(films),
+    )
+    losses = {name: float(each.losses.mean()) for name, each in marks.items()}
+    excess = _means(marks["candidate"].losses - marks["served"].losses, _draws(len(films)))
+    if verdict.passed and np.percentile(excess, 2.5) > 0:
+        verdict.passed = False
+        verdict.reason = (
+            f"its chances are less true, with a log loss of {losses['candidate']:.4f} "
+            f"against the served {losses['served']:.4f}"
+        )
+    return Verdict(**verdict.model_dump(exclude={"log_loss"}), log_loss=losses)
+
+
+def _ranked_verdict(scores: dict[str, Array], measure: Callable[[Array, Array], Array]) -> Verdict:
+    """`scores` have a row for each film."""
+    random, own = np.random.default_rng(0), scores["candidate"]
+    yardsticks = scores | {"chance": random.random(own.shape)}
+    return _verdict(
+        {name: partial(measure, each) for name, each in yardsticks.items()},
+        [partial(measure, random.permutation(own)) for _ in range(_SHUFFLES)],
+        len(own),
+    )
+
+
+def _verdict(measures: dict[str, _Measure], dealt: list[_Measure], films: int) -> Verdict:
+    """`dealt` are of the candidate's answers, dealt out to the wrong films.
+
+    Those keep whatever it gains from popularity alone.
+    """
+    figures = {name: float(each(np.ones((1, films)))[0]) for name, each in measures.items()}
+    draws = _draws(films)
+    drawn = measures["candidate"](draws)
+    low, high = np.percentile(drawn - measures["served"](draws), [2.5, 97.5])
+    is_blind = np.percentile(drawn - np.mean([each(draws) for each in dealt], axis=0), 2.5) <= 0
     against = f"{figures['candidate']:.3f} against the served {figures['served']:.3f}"
     if high < 0:
         reason = f"it is worse, at {against}"
@@ -86,6 +146,14 @@ def _verdict(scores: dict[str, Array], measure: Callable[[Array, Array], Array])
         reason = f"it scores {against}"
     passed = low > 0 and not is_blind
     return Verdict(passed=passed, reason=reason, films=films, scores=figures, gain=(low, high))
+
+
+def _draws(films: int) -> Array:
+    return np.random.default_rng(1).multinomial(films, np.full(films, 1 / films), _DRAWS)
+
+
+def _means(by_film: Array, draws: Array) -> Array:
+    return np.asarray(draws @ by_film / len(by_film))
 
 
 def _unjudged(catalogue: Catalogue, wanted: str) -> Verdict:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from workers.arrays import Array, Arrays
+from workers.learning.audience.model import Audience
 from workers.learning.features import Features
 from workers.learning.frozen import Chain
 from workers.learning.inputs import Inputs
@@ -40,10 +41,11 @@ class Genres(Stored, frozen=True):
 
 
 class Learnt(Stored, frozen=True):
-    """A part that is None is untrained: the joined features, or the text prompts."""
+    """A part that is None is untrained: it goes by the joined features, or the text prompts."""
 
     similarity: Similarity | None = None
     genres: Genres | None = None
+    audience: Audience | None = None
 
     def vectors(self, features: Features) -> tuple[Array, Array]:
         """Their queries and their items."""
@@ -53,5 +55,5 @@ class Learnt(Stored, frozen=True):
 
     @property
     def layout(self) -> Arrays:
-        part = self.similarity or self.genres
+        part = self.similarity or self.genres or (self.audience and self.audience.tower)
         return part.inputs.layout if part else {}

@@ -24,7 +24,7 @@ def names():
 
 
 def stamps():
-    return do(histories.totals).generation, do(labels.viewers_stamp)
+    return do(histories.totals).generation, sum(do(labels.of_viewers))
 
 
 def test_attributes_add_to_what_is_known_and_only_a_change_calls_for_training():

@@ -1,6 +1,7 @@
 """A day's work, in real Chromium."""
 
 import re
+from urllib.parse import quote
 
 import av
 import numpy as np
@@ -9,7 +10,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import logged_in
 from tests.media import BIKES, BUNNY, write_still
-from tests.stack import without_worker
+from tests.stack import MADE, without_worker
 from workers.video.reader import Video
 
 PAGES = ("/", "/add", "/search", "/map", "/models", "/survey", "/queues", "/docs")
@@ -155,6 +156,28 @@ def test_training_judging_and_rolling_back(page, stocked):
         f"Version {untrained}"
     )
     assert stocked.json("status")["model"] == untrained
+
+
+def test_asking_who_will_watch_and_forgetting_a_viewer(page, stocked, api):
+    page.route("**/media/**", lambda route: route.fulfill(status=204))
+    page.goto("/trailers/ext:0/audience")
+    expect(page.get_by_text("knows of no viewings")).to_be_visible()
+    viewer = "<b>a/1?</b>"
+    seen = "".join(f"{fan},{film}\n" for film, each in enumerate(MADE) for fan in each.fans)
+    seen += "".join(f"{viewer},{film}\n" for film in range(100))
+    api.post("/api/viewings", content=f"viewer,film\n{seen}").raise_for_status()
+    [comp] = api.get("/api/trailers/ext:0/comps", params={"k": 1, "by": "lift"}).json()
+    page.reload()
+    expect(page.locator("#by-lift td").first).to_have_text(comp["title"])
+
+    page.get_by_role("link", name=viewer).click()
+    [best] = api.get(f"/api/viewers/{quote(viewer, '')}/recommendations?k=1").json()
+    expect(page.locator("#viewer td").first).to_have_text(best["title"])
+    assert viewer in api.get("/api/trailers/ext:0/audience.csv").text
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Forget this viewer")
+    expect(page.locator("#viewer")).to_contain_text("the most popular")
+    assert viewer not in stocked.run("audience", "ext:0", "-k", 1000, "--csv").stdout
 
 
 def test_someone_who_may_only_read_is_offered_nothing_else(browser, matinee, new_video):

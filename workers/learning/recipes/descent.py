@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
+from torch.backends import cudnn
 
 from workers.arrays import Array
 from workers.cores import usable_cores
@@ -31,7 +32,8 @@ _may_use_gpu = ContextVar("may_use_gpu", default=True)
 def sharing_cores() -> Iterator[None]:
     """The steps are small, and two libraries' threads would mostly spin waiting for each other."""
     before = torch.get_num_threads()
-    with threadpool_limits(1, "blas"):
+    # Left to itself, cuDNN may convolve differently each time.
+    with threadpool_limits(1, "blas"), cudnn.flags(enabled=True, deterministic=True):
         torch.set_num_threads(int(np.clip(usable_cores() // 2, 1, _MOST_THREADS)))
         try:
             yield
@@ -69,6 +71,9 @@ def freeze(network: nn.Module) -> Chain:
             return sum(map(freeze, network), Chain())
         case nn.Linear():
             return Chain().linear(weights_of(network.weight), weights_of(network.bias))
+        case nn.BatchNorm1d(running_mean=Tensor() as mean, running_var=Tensor() as variance):
+            factors = (weights_of(variance) + network.eps) ** -0.5
+            return Chain().linear(np.diag(factors), -weights_of(mean) * factors)
         case nn.ReLU():
             return Chain().then("relu")
         case nn.Dropout():

@@ -1,0 +1,50 @@
+"""Who will watch a film, which films share its audience, and what a viewer may like."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel
+
+from schemas.learning import Measure
+from schemas.records import Match
+
+
+class Ranking(StrEnum):
+    COUNT = "count"
+    LIFT = "lift"
+
+
+class Prospect(BaseModel):
+    viewer: str
+    score: float  # the chance that they attend
+    attended: bool  # already; the score does not know it
+    expected_audience: Measure  # of the film, and so the same for each of its prospects
+    model: int
+
+
+class Crossover(BaseModel):
+    """How much of one film's audience saw another."""
+
+    rank: int
+    viewers: Measure
+    share: Measure  # of the audience
+    lift: Measure  # against the audience of an average film
+
+
+class Comp(Match):
+    score: Measure
+    predicted: Crossover
+    actual: Crossover | None  # None until the film has viewings
+
+
+class Forecast(BaseModel):
+    expected: Measure
+    attended: int
+    viewers: int  # all who are known
+    is_trained: bool
+    prospects: list[Prospect]
+    comps: dict[Ranking, list[Comp]]
+
+
+class Suggestion(Match):
+    score: Measure
+    popular: bool = False  # offered since nothing is known of the viewer's taste
