@@ -76,7 +76,8 @@ def score_forecasts(films: FilmsTest, found: dict[str, Answers]) -> dict[str, bo
     report.header(
         "Model", "AUC per viewer", "AUC per film", "Its gain", "Log loss", "By count", "By lift"
     )
-    met, popular = {}, test.comps_found(plain)
+    met: dict[str, bool] = {}
+    popular = test.comps_found(plain)
     for name, answers in ({FREQUENCY: plain, "Release year": test.by_year()} | found).items():
         per_viewer, per_film = test.auc_per_viewer(answers), test.aucs_per_film(answers)
         gain = Estimate.mean(per_film - test.aucs_per_film(plain))

@@ -43,6 +43,7 @@ def addresses(web: httpx.Client) -> dict[str, Callable[[], str]]:
         "Library, filtered": filtered,
         "Trailer": lambda: f"/trailers/{random.choice(ids)}",
         "Similar": lambda: f"/trailers/{random.choice(ids)}/similar",
+        "Audience": lambda: f"/trailers/{random.choice(ids)}/audience",
         "Shared footage": lambda: f"/trailers/{random.choice(ids)}/footage",
         "Search by text": lambda: (
             f"/search?text={random.choice(_SUBJECTS)} {random.choice(_PLACES)}"

@@ -88,7 +88,7 @@ class Merlin(nn.Module):
         # What all attended films share would only stand for popularity.
         attended_films = vectors[: -len(negatives)]
         vectors = vectors - attended_films.sum(dim=0) / max(len(attended_films), 1)
-        earlier, later, others = vectors.split([len(each) for each in named])
+        earlier, later, others = torch.split(vectors, [len(each) for each in named])
 
         viewers = (_by_viewer(history) * tensor(examples.shares)[:, None]) @ earlier
         groups = _places(traits.groups(self._traits, examples.earlier))
