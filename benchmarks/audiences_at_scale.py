@@ -23,7 +23,7 @@ FILMS, VIEWERS, VIEWINGS = 5000, 500_000, 10_000_000
 IMPORT_SECONDS, TRAINING_SECONDS, GIGABYTES = 180, 900, 6
 AUDIENCE_MS, RECOMMEND_MS = 1000, 50
 
-_ASKED = 22  # viewings a member, which comes to a few more than are needed
+_ASKED = 24  # viewings a member, which comes to a few more than are needed
 
 
 def write_viewings(made: list[generated.Film], file: Path) -> None:
