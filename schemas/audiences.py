@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
+from schemas.findings import Figure
 from schemas.learning import Measure
 from schemas.records import Match
 
@@ -17,27 +18,29 @@ class Prospect(BaseModel):
     viewer: str
     score: float  # the chance that they attend
     attended: bool  # already; the score does not know it
-    expected_audience: Measure  # of the film, and so the same for each of its prospects
+    expected_audience: Figure  # of the film, and so the same for each of its prospects
     model: int
+    trained: bool  # whether that version has an audience model
 
 
 class Crossover(BaseModel):
     """How much of one film's audience saw another."""
 
     rank: int
-    viewers: Measure
+    viewers: Figure
     share: Measure  # of the audience
     lift: Measure  # against the audience of an average film
 
 
 class Comp(Match):
     score: Measure
+    trained: bool
     predicted: Crossover
     actual: Crossover | None  # None until the film has viewings
 
 
 class Forecast(BaseModel):
-    expected: Measure
+    expected: Figure
     attended: int
     viewers: int  # all who are known
     is_trained: bool
@@ -47,4 +50,5 @@ class Forecast(BaseModel):
 
 class Suggestion(Match):
     score: Measure
+    trained: bool = False
     popular: bool = False  # offered since nothing is known of the viewer's taste

@@ -56,7 +56,9 @@ def histories(viewings: Owned) -> Owned:
     is_liked = ~(is_disliked(records) | is_abandoned(records))
     verdict = _last_given(np.where(np.isnan(records["rating"]), np.nan, is_liked), starts)
     first = viewings.take(starts)
-    times = first.records["time"]
+    latest = np.maximum.reduceat(records["time"], starts)
+    dated = np.where(records["time"] == NO_TIME, np.iinfo(np.int64).max, records["time"])
+    times = np.minimum(np.minimum.reduceat(dated, starts), latest)  # NO_TIME only if none has one
     seen = np.empty(len(starts), SEEN)
     seen["film"] = first.records["film"]
     seen["day"] = np.where(times == NO_TIME, np.nan, times / _MICROSECONDS_A_DAY)

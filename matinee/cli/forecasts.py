@@ -8,7 +8,7 @@ from matinee.cli.layout import facts, table
 from matinee.cli.terminal import text
 from schemas.audiences import Crossover, Forecast, Ranking, Suggestion
 
-_UNTRAINED = "Untrained, so a rough guess. `matinee train` learns it from the viewings."
+_UNTRAINED = "Untrained, so a rough guess. `matinee train --wait` learns it, or says what it lacks."
 
 
 def audience(forecast: Forecast) -> RenderableType:
@@ -27,10 +27,12 @@ def suggestions(found: Sequence[Suggestion]) -> RenderableType:
     if not found:
         return "No film is left that they have not seen, is available and has any tags asked for."
     rows = [(each.id, each.external_id, each.title, f"{each.score:.1%}") for each in found]
-    if not found[0].popular:
-        return table(["ID", "Film", "Title", "Score"], rows)
-    note = "This viewer has no viewings of films that are here, so these are the most popular."
-    return Group(note, "", table(["ID", "Film", "Title", "Seen by"], rows))
+    if found[0].popular:
+        note = "This viewer has no viewings of films that are here, so these are the most popular."
+        return Group(note, "", table(["ID", "Film", "Title", "Seen by"], rows))
+    if found[0].trained:
+        return table(["ID", "Film", "Title", "Chance"], rows)
+    return Group(_UNTRAINED, "", table(["ID", "Film", "Title", "Likeness"], rows))
 
 
 def _summary(forecast: Forecast) -> RenderableType:

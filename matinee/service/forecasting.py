@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from threading import Lock
+from typing import TypedDict
 
 import numpy as np
 from sqlalchemy import Connection
@@ -35,6 +36,11 @@ _kept: dict[int, tuple[Array, Crowd]] = {}  # by generation; millions take a mom
 _keeping = Lock()
 
 
+class _Maker(TypedDict):
+    model: int
+    trained: bool
+
+
 def forecast(reference: str, *, prospects: int = 0, comps: int = 0) -> Forecast:
     """With at most so many of each."""
     with snapshot() as db:
@@ -51,15 +57,17 @@ def forecast(reference: str, *, prospects: int = 0, comps: int = 0) -> Forecast:
         if own.audience and (learnt := versions.weights(model).audience):
             outlook = Outlook(learnt.attendance, crowd, likeness, own.audience[-1], number)
         else:
-            untrained = Attendance.untrained(np.array(others.sizes), len(crowd))
+            sizes = np.array(others.sizes)[np.array(others.numbers) != number]
+            untrained = Attendance.untrained(sizes, len(crowd))
             outlook = Outlook(untrained, crowd, standardised(likeness), 0, number)
+        maker = _Maker(model=model.version, trained=bool(own.audience))
         return Forecast(
             expected=outlook.chances.sum(),
             attended=len(outlook.attendees),
             viewers=len(crowd),
-            is_trained=bool(own.audience),
-            prospects=_prospects(db, outlook, ids, prospects, model.version) if prospects else [],
-            comps=_comps(db, outlook, others, number, comps, model.version) if comps else {},
+            is_trained=maker["trained"],
+            prospects=_prospects(db, outlook, ids, prospects, maker) if prospects else [],
+            comps=_comps(db, outlook, others, number, comps, maker) if comps else {},
         )
 
 
@@ -82,7 +90,9 @@ def recommend(viewer: str, count: int = 10, tags: Sequence[str] = ()) -> list[Su
         else:
             scoring = audiences.by_taste(mean, None)
         found = audiences.unseen(db, model.version, scoring, watched, count, tags)
-    return [each.model_copy(update={"popular": not known}) for each in found]
+    return [
+        each.model_copy(update={"popular": not known, "trained": bool(learnt)}) for each in found
+    ]
 
 
 def _totals(db: Connection) -> Totals:
@@ -101,7 +111,7 @@ def _everybody(db: Connection, totals: Totals) -> tuple[Array, Crowd]:
 
 
 def _prospects(
-    db: Connection, outlook: Outlook, ids: Array, count: int, version: int
+    db: Connection, outlook: Outlook, ids: Array, count: int, maker: _Maker
 ) -> list[Prospect]:
     best, expected = outlook.likeliest(count), outlook.chances.sum()
     names = histories.names(db, ids[best].tolist())
@@ -112,14 +122,14 @@ def _prospects(
             score=float(f"{chance:.6g}"),
             attended=attended,
             expected_audience=expected,
-            model=version,
+            **maker,
         )
         for id, chance, attended in zip(*(each.tolist() for each in columns), strict=True)
     ]
 
 
 def _comps(
-    db: Connection, outlook: Outlook, others: Likenesses, own: int | None, count: int, version: int
+    db: Connection, outlook: Outlook, others: Likenesses, own: int | None, count: int, maker: _Maker
 ) -> dict[Ranking, list[Comp]]:
     is_other = np.array(others.numbers) != own
     predicted, actual = outlook.crossovers(np.array(others.numbers)[is_other])
@@ -131,6 +141,6 @@ def _comps(
         actuals = actual.of(best, by) if actual else [None] * len(best)
         for id, foretold, found in zip(ids, predicted.of(best, by), actuals, strict=True):
             score = foretold.share if by is Ranking.COUNT else foretold.lift / (1 + foretold.lift)
-            yield Comp(**names[id], score=score, model=version, predicted=foretold, actual=found)
+            yield Comp(**names[id], score=score, **maker, predicted=foretold, actual=found)
 
     return {by: list(ranked(by)) for by in Ranking}

@@ -25,6 +25,7 @@ def attributes(found):
 def test_a_history_has_each_film_once_by_its_first_viewing():
     save([Viewing("a", "1", day(9)), Viewing("a", "2", day(7), 0.2), Viewing("b", "2", day(1))])
     save([Viewing("a", "3"), Viewing("a", "1", day(2.5)), Viewing("a", "1", day(30))])
+    save([Viewing("a", "1", rating=0.9)])  # which has no time, and must not hide the first
     found = do(histories.read)
     assert do(histories.names, found.viewers) == dict(zip(found.viewers, "ab", strict=True))
     assert found.starts.tolist() == [0, 3, 4]

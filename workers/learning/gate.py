@@ -76,11 +76,14 @@ def judge_audience(
     catalogue: Catalogue, turnout: Turnout, candidate: Learnt, served: Learnt
 ) -> Verdict:
     exam = AudienceExam.of(catalogue, turnout, Split.GATE)
-    if candidate.audience is None or len(exam.questions) < LEAST_AT_GATE:
+    if len(exam.questions) < LEAST_AT_GATE:
         reason = (
             f"the gate needs {LEAST_AT_GATE} held-out films with {LEAST_VIEWERS} viewers each "
             f"(about {12 * LEAST_AT_GATE} such films in all), and has {len(exam.questions)}"
         )
+        return Verdict(passed=False, reason=reason, films=len(exam.questions))
+    if candidate.audience is None:
+        reason = f"too few of the films that it may learn from have {LEAST_VIEWERS} viewers"
         return Verdict(passed=False, reason=reason, films=len(exam.questions))
     attendance, opinion = opinion_of(candidate, catalogue, turnout)
     untrained = Attendance.untrained(turnout.sizes, len(turnout.crowd))

@@ -50,8 +50,8 @@ _CARRY_OVER = """
     SELECT film FROM viewings GROUP BY film ORDER BY film COLLATE "C";
 
     CREATE TEMPORARY TABLE seen AS
-    SELECT viewer, film, min(time) AS time,
-        (nullif(min(time), -9223372036854775808)::float8 / 86400e6::float8)::real AS day,
+    SELECT viewer, film, coalesce(min(nullif(time, -9223372036854775808)), min(time)) AS time,
+        (min(nullif(time, -9223372036854775808))::float8 / 86400e6::float8)::real AS day,
         string_agg(
             int4send(film) || int8send(time)
                 || float4send(coalesce(rating, 'NaN')) || float4send(coalesce(fraction, 'NaN')),

@@ -11,7 +11,7 @@ from workers.arrays import Array
 
 HABITS = ("frequency", "recency", "recency squared", "undated")
 
-_RECENT_DAYS, _LONGEST_ABSENCE = 30, 3650
+_RECENT_DAYS, _UNKNOWN_ABSENCE, _LONGEST_ABSENCE = 30, 180, 3650
 _FILMS_OF_DOUBT = 2  # with so many, a viewer's taste counts half
 
 
@@ -52,7 +52,7 @@ class Crowd:
         last = np.full(len(self), np.nan, np.float32)
         last[self.counts > 0] = self.days[self.starts[1:][self.counts > 0] - 1]
         days = (self.today - last).clip(0, _LONGEST_ABSENCE)
-        away = np.nan_to_num(np.log1p(days / _RECENT_DAYS)) / 2
+        away = np.log1p(np.nan_to_num(days, nan=_UNKNOWN_ABSENCE) / _RECENT_DAYS) / 2
         frequency = np.log((self.counts + 0.5) / (self.usual + 0.5))
         return np.stack([frequency, away, away**2, np.isnan(days)], axis=1, dtype=np.float32)
 
@@ -79,6 +79,10 @@ class Crowd:
     def viewers_of(self, film: int) -> Array:
         return np.searchsorted(self.starts, np.flatnonzero(self.films == film), "right") - 1
 
+    def are_before(self, days: Array | float) -> Array:
+        """For each viewing. One without a time is taken to be long ago."""
+        return np.asarray(~(self.days >= days))
+
     def only(self, is_kept: Array) -> Self:
         """The same viewers, with only some of their viewings."""
         return self.picked(is_kept, np.append(0, self.sums(is_kept).cumsum()))
@@ -87,12 +91,17 @@ class Crowd:
         counts = self.counts[viewers]
         starts = np.append(0, counts.cumsum())
         places = np.arange(starts[-1]) + np.repeat(self.starts[viewers] - starts[:-1], counts)
-        theirs = {name: replace(a, codes=a.codes[viewers]) for name, a in self.attributes.items()}
+        theirs = {name: _of_some(each, viewers) for name, each in self.attributes.items()}
         return replace(self.picked(places, starts), attributes=theirs)
 
     def picked(self, viewings: Array, starts: Array) -> Self:
         films, days, is_liked = (each[viewings] for each in (self.films, self.days, self.is_liked))
         return replace(self, starts=starts, films=films, days=days, is_liked=is_liked)
+
+
+def _of_some(attribute: Attribute, viewers: Array) -> Attribute:
+    used, codes = np.unique(np.append(attribute.codes[viewers], -1), return_inverse=True)
+    return Attribute([attribute.values[code] for code in used[1:]], codes[:-1].astype(np.int32) - 1)
 
 
 def share_of_one(counts: Array) -> Array:

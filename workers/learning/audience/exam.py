@@ -115,9 +115,10 @@ def _question(
         attended, len(attendees) / len(some), (len(crowd) - len(attendees)) / max(len(others), 1)
     )
     asked = crowd.take(np.append(some, others))
-    if turnout.has_openings:
-        opening = turnout.openings[film]
-        asked = replace(asked.only((asked.days < opening) & (asked.films != film)), today=opening)
+    if turnout.has_openings and np.isfinite(opening := turnout.openings[film]):
+        asked = replace(
+            asked.only(asked.are_before(opening) & (asked.films != film)), today=opening
+        )
     else:
         asked = asked.only(asked.films != film)
     known = np.flatnonzero(asked.counts)

@@ -58,7 +58,7 @@ def _moments(turnout: Turnout, some: Crowd, random: np.random.Generator) -> tupl
         # Any day since they came, so that those who have stopped coming are seen too.
         first = np.fmin.reduceat(some.days, some.starts[:-1])
         days = first + random.random(len(some)) * (some.today - first).clip(0)
-        return days, ~(some.days > some.spread(days))
+        return days, some.are_before(some.spread(days))
     cuts = some.starts[:-1] + random.integers(1, some.counts.clip(2))
     last = some.starts[1:] - 1
     return some.days[np.minimum(cuts, last)], np.arange(len(some.films)) < some.spread(cuts)

@@ -32,7 +32,7 @@ class Attendance(Stored, frozen=True):
     @classmethod
     def untrained(cls, sizes: Array, viewers: int) -> Self:
         """Expects the usual audience, of films that had these, and `standardised` likenesses."""
-        usual = sizes[sizes >= min(LEAST_VIEWERS, sizes.max())].mean()
+        usual = sizes[sizes >= min(LEAST_VIEWERS, sizes.max())].mean() if len(sizes) else 1
         rate = min(usual / viewers, 0.5)
         return cls(weights={"closeness": 1, "frequency": 1}, intercept=np.log(rate / (1 - rate)))
 

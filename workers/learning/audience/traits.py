@@ -1,8 +1,11 @@
 """Viewers' attributes as groups, each of which is too large to give anyone away."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
+from math import isfinite
 from typing import Self
 
 import numpy as np
@@ -16,6 +19,7 @@ LEAST_IN_GROUP = 20
 
 _MOST_GROUPS, _BANDS = 100, 8
 _LEAST_NUMERIC = 0.9  # the share of the viewers; the others may have "unknown"
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 
 class Trait(Stored, frozen=True):
@@ -30,15 +34,7 @@ class Trait(Stored, frozen=True):
         numbers = np.array([_number(value) for value in attribute.values])[codes]
         numbers = numbers[np.isfinite(numbers)]
         if len(numbers) > _LEAST_NUMERIC * len(codes) and len(np.unique(numbers)) > _BANDS:
-            bands = min(_BANDS, len(numbers) // LEAST_IN_GROUP)
-            # Coarse, or an edge would be some viewer's own number.
-            step = 10 ** np.floor(
-                np.log10(np.subtract(*np.percentile(numbers, [90, 10])) / _BANDS or 1)
-            )
-            edges = (
-                np.round(np.quantile(numbers, np.arange(1, bands) / max(bands, 1)) / step) * step
-            )
-            return cls(edges=tuple(np.unique(edges).tolist()))
+            return cls(edges=_edges(np.sort(numbers)))
         values, groups = np.unique([v.casefold() for v in attribute.values], return_inverse=True)
         counts = np.bincount(groups[codes], minlength=len(values))
         commonest = np.argsort(-counts, stable=True)[:_MOST_GROUPS]
@@ -50,13 +46,7 @@ class Trait(Stored, frozen=True):
 
     def groups(self, attribute: Attribute) -> Array:
         """Each viewer's, or -1."""
-        if self.edges:
-            numbers = map(_number, attribute.values)
-            found = [bisect_right(self.edges, n) if np.isfinite(n) else -1 for n in numbers]
-        else:
-            places = {value: place for place, value in enumerate(self.values)}
-            found = [places.get(value.casefold(), -1) for value in attribute.values]
-        return np.array([*found, -1])[attribute.codes]
+        return np.asarray(_by_value(self, tuple(attribute.values))[attribute.codes])
 
 
 def fit(crowd: Crowd) -> dict[str, Trait]:
@@ -75,7 +65,31 @@ def groups(traits: Mapping[str, Trait], crowd: Crowd) -> Array:
     return found
 
 
+@lru_cache(maxsize=64)  # an attribute such as a sum spent has as many values as there are viewers
+def _by_value(trait: Trait, values: tuple[str, ...]) -> Array:
+    if trait.edges:
+        numbers = map(_number, values)
+        found = [bisect_right(trait.edges, n) if isfinite(n) else -1 for n in numbers]
+    else:
+        places = {value: place for place, value in enumerate(trait.values)}
+        found = [places.get(value.casefold(), -1) for value in values]
+    return np.array([*found, -1], np.int32)
+
+
+def _edges(ascending: Array) -> tuple[float, ...]:
+    """Coarse, or one would be some viewer's own number."""
+    low, high = np.percentile(ascending, [10, 90])
+    step = 10 ** np.floor(np.log10((high - low) / _BANDS or 1))
+    kept, below = [], 0
+    for edge in np.round(np.quantile(ascending, np.arange(1, _BANDS) / _BANDS) / step) * step:
+        place = int(np.searchsorted(ascending, edge))
+        if below + LEAST_IN_GROUP <= place <= len(ascending) - LEAST_IN_GROUP:
+            kept.append(float(edge))
+            below = place
+    return tuple(kept)
+
+
 def _number(value: str) -> float:
     with suppress(ValueError):
-        return float(value.replace(",", "."))
+        return float(value.replace(",", "" if _THOUSANDS.fullmatch(value) else "."))
     return np.nan
