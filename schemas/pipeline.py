@@ -14,6 +14,13 @@ class Queue(StrEnum):
     TRAIN = "train"
 
 
+class FollowUp(StrEnum):
+    """Work that comes after a trailer is done."""
+
+    FACES = "faces"
+    CAPTIONS = "captions"
+
+
 class Step(IntEnum):
     """A trailer's stages run step by step, and those of one step run side by side."""
 

@@ -31,13 +31,16 @@ class Errand:
     def take_turn_to_send(self, db: Connection) -> bool:
         """Whether to send its message now. One asker is told so, and less often as time passes."""
         its = self.table.c
-        is_lapsed = its.lease_until < func.now()
-        is_hopeless = its.attempts >= MAX_ATTEMPTS
-        self._set(db, is_lapsed & is_hopeless, state=State.FAILED, error=_CRASHED, **UNLEASED)
-        self._set(db, is_lapsed, **_queued())
+        self.expire_lease(db)
         pause = _FIRST_RESEND * func.power(2, func.least(its.sends, _MOST_DOUBLINGS))
         is_due = (its.state == State.QUEUED) & (its.send_at <= func.now())
         return self._set(db, is_due, sends=its.sends + 1, send_at=func.now() + pause)
+
+    def expire_lease(self, db: Connection) -> None:
+        is_lapsed = self.table.c.lease_until < func.now()
+        is_hopeless = self.table.c.attempts >= MAX_ATTEMPTS
+        self._set(db, is_lapsed & is_hopeless, state=State.FAILED, error=_CRASHED, **UNLEASED)
+        self._set(db, is_lapsed, **queued())
 
     def claim(self, db: Connection) -> int | None:
         """Count an attempt and give its token. None: the message was stale or doubled."""
@@ -61,11 +64,11 @@ class Errand:
         self._set_held(db, token, state=State.FAILED, error=reason, **UNLEASED)
 
     def hand_back(self, db: Connection, token: int, pause: timedelta = timedelta()) -> None:
-        self._set_held(db, token, attempts=self.table.c.attempts - 1, **_queued(pause))
+        self._set_held(db, token, attempts=self.table.c.attempts - 1, **queued(pause))
 
     def reopen(self, db: Connection, condition: ColumnElement[bool]) -> None:
         has_ended = self.table.c.state.in_([State.DONE, State.FAILED])
-        self._set(db, has_ended & condition, attempts=0, **_queued())
+        self._set(db, has_ended & condition, attempts=0, **queued())
 
     def _set_held(self, db: Connection, held: int, /, **values: Any) -> None:
         if not self._set(db, self.table.c.token == held, **values):
@@ -76,5 +79,5 @@ class Errand:
         return bool(db.execute(change).rowcount)
 
 
-def _queued(pause: timedelta = timedelta()) -> dict[str, Any]:
+def queued(pause: timedelta = timedelta()) -> dict[str, Any]:
     return {"state": State.QUEUED, "sends": 0, "send_at": func.now() + pause, **UNLEASED}

@@ -52,11 +52,14 @@ def admit() -> None:
     send(routes)
 
 
-def resend_lost() -> None:
-    with app.connection_for_write() as connection:
+def is_empty(queue: Queue) -> bool:
+    with app.pool.acquire(block=True) as connection:
         connection.ensure_connection(max_retries=0)
-        declare = connection.default_channel.queue_declare
-        empty = [queue for queue in Queue if not declare(queue.value).message_count]
+        return not connection.default_channel.queue_declare(queue.value).message_count
+
+
+def resend_lost() -> None:
+    empty = list(filter(is_empty, Queue))
     with transaction() as db:
         routes = admission.resend_lost(db, empty)
         is_training_due = Queue.TRAIN in empty and trainings.can_start(db)

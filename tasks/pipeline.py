@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from schemas.pipeline import Queue, Stage, Step
+from schemas.pipeline import FollowUp, Queue, Stage, Step
 
 
 class Registration(NamedTuple):
     queue: Queue
-    path: str  # not the class itself, so that sending a message imports no numerical library
+    path: str  # not the thing itself, so that sending a message imports no numerical library
 
 
 ANALYSERS = {
@@ -16,6 +16,10 @@ ANALYSERS = {
     "fingerprints": Registration(Queue.CPU, "workers.analysis.fingerprints:FingerprintAnalyser"),
     "objects": Registration(Queue.DETECT, "workers.analysis.objects:ObjectAnalyser"),
     "actions": Registration(Queue.ACTION, "workers.analysis.actions:ActionAnalyser"),
+}
+FOLLOW_UPS = {
+    FollowUp.FACES: Registration(Queue.CPU, "tasks.faces:find"),
+    FollowUp.CAPTIONS: Registration(Queue.DETECT, "tasks.captions:write"),
 }
 
 FETCH = Stage("fetch", Step.FETCH, Queue.INGEST)

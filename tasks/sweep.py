@@ -5,7 +5,7 @@ import logging
 from schemas.errors import OutageError
 from storage import cleanup, hosts, plans, stages, trainings
 from storage.database import transaction
-from tasks import dispatch, serving, tallies, webhooks
+from tasks import dispatch, follow_ups, serving, tallies, webhooks
 from tasks.pipeline import PIPELINE
 
 log = logging.getLogger(__name__)
@@ -21,6 +21,7 @@ def sweep() -> None:
         serving.follow_edition,
         dispatch.resend_lost,
         dispatch.send_watches,
+        follow_ups.send_due,
         webhooks.ask_for_delivery,
         cleanup.run_due,
     ):

@@ -26,6 +26,7 @@ _TASK_MODULES = (
     "stages.decode",
     "stages.analyse",
     "stages.publish",
+    "follow_ups",
     "maps",
     "playback",
     "train",

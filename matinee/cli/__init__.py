@@ -9,12 +9,14 @@ import typer
 
 from matinee.cli import (
     audiences,
+    captions,
     care,
     catalogue,
     exporting,
     footage,
     intake,
     learning,
+    people,
     stack,
     viewings,
     watch,
@@ -44,6 +46,8 @@ for commands in (
 ):
     app.add_typer(commands)
 app.add_typer(viewings.app, name="viewings", rich_help_panel="Learning")
+app.add_typer(people.app, name="people", rich_help_panel=catalogue.PANEL)
+app.add_typer(captions.app, name="captions", rich_help_panel=catalogue.PANEL)
 app.add_typer(web.tokens, name="tokens", rich_help_panel=web.PANEL)
 app.add_typer(webhooks.app, name="webhooks", rich_help_panel=web.PANEL)
 app.add_typer(watch.app, name="watch", rich_help_panel="Adding")

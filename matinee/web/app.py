@@ -14,7 +14,17 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 
 from matinee.web import login, media, pages, problems
-from matinee.web.api import adding, audiences, catalogue, learning, operating, searching, viewings
+from matinee.web.api import (
+    adding,
+    audiences,
+    captions,
+    catalogue,
+    learning,
+    operating,
+    people,
+    searching,
+    viewings,
+)
 from matinee.web.guard import Guard
 from matinee.web.rendering import FOLDER
 from schemas.errors import MatineeError
@@ -42,7 +52,17 @@ def create() -> FastAPI:
         redoc_url=None,
     )
     documented = [Depends(HTTPBearer(auto_error=False))]  # the guard is what checks it
-    for part in (adding, catalogue, searching, audiences, viewings, learning, operating):
+    for part in (
+        adding,
+        catalogue,
+        searching,
+        people,
+        captions,
+        audiences,
+        viewings,
+        learning,
+        operating,
+    ):
         app.include_router(part.router, prefix="/api", dependencies=documented)
     app.include_router(media.router, dependencies=documented)
     app.include_router(login.router)

@@ -1,6 +1,6 @@
 """The schema. Migrations build it, and a test fails when the two drift apart."""
 
-from storage.tables import feeding, footage, looks, search, web
+from storage.tables import captions, feeding, follow_ups, footage, looks, people, search, web
 from storage.tables.common import metadata
 from storage.tables.learning import (
     analyses,
@@ -34,10 +34,12 @@ from storage.tables.viewings import (
 
 __all__ = [
     "analyses",
+    "captions",
     "cleanups",
     "editions",
     "feeding",
     "films",
+    "follow_ups",
     "footage",
     "forgotten_viewers",
     "hosts",
@@ -48,6 +50,7 @@ __all__ = [
     "metadata",
     "models",
     "packed_viewings",
+    "people",
     "search",
     "sightings",
     "stages",

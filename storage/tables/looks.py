@@ -14,26 +14,8 @@ from sqlalchemy import (
     func,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
-from sqlalchemy.schema import SchemaItem
 
-from schemas.pipeline import State
-from storage.tables.common import Moment, metadata, one_of, only_running_is_leased, owning_trailer
-
-
-def _errand() -> list[SchemaItem]:
-    """What a row needs to stand for work that is done on request."""
-    return [
-        Column("state", Text, nullable=False, server_default=State.QUEUED),
-        Column("attempts", SmallInteger, nullable=False, server_default="0"),
-        Column("sends", Integer, nullable=False, server_default="0"),
-        Column("send_at", Moment, nullable=False, server_default=func.now()),
-        Column("token", BigInteger),
-        Column("lease_until", Moment),
-        Column("error", Text),
-        one_of("state", State),
-        only_running_is_leased(),
-    ]
-
+from storage.tables.common import Moment, errand_columns, metadata, owning_trailer
 
 playbacks = Table(
     "playbacks",
@@ -43,7 +25,7 @@ playbacks = Table(
     Column("key", Text),
     Column("media_type", Text),
     Column("size", BigInteger),
-    *_errand(),
+    *errand_columns(),
 )
 
 maps = Table(
@@ -53,7 +35,7 @@ maps = Table(
     Column("version", Integer),  # that its points come from, which may since have been pruned
     Column("stamp", Text),  # of the vectors that they come from
     Column("rests_until", Moment, nullable=False, server_default=func.now()),
-    *_errand(),
+    *errand_columns(),
 )
 
 map_points = Table(

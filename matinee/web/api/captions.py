@@ -1,0 +1,5 @@
+"""Routes about captions."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["Captions"])

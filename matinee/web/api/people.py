@@ -1,0 +1,5 @@
+"""Routes about people."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["People"])

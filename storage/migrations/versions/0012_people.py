@@ -1,0 +1,8 @@
+"""People, and the faces that are theirs."""
+
+revision = "0012"
+down_revision = "0011"
+
+
+def upgrade() -> None:
+    pass

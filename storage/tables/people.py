@@ -1,0 +1,1 @@
+"""People, and the faces that are theirs."""
