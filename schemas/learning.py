@@ -31,6 +31,7 @@ class Source(StrEnum):
     ATTENDANCE = "viewings"
     MARKS = "editors' marks"
     GENRES = "the team's genres"
+    CAPTIONS = "the team's captions"
     PROMPTS = "text-prompt genres"  # a model's guesses: good to learn from, never to judge by
 
 
