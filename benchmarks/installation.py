@@ -92,7 +92,7 @@ class Installation:
         yield from self.s3().list_objects("matinee", prefix, recursive=True)
 
     def empty(self) -> None:
-        self.sql("TRUNCATE watches, webhooks, maps, survey_questions CASCADE")
+        self.sql("TRUNCATE watches, webhooks, maps, survey_questions, taught_pictures CASCADE")
         if left := self.sql("SELECT id FROM trailers"):
             self.run("remove", *(each.id for each in left))
         self.sql("DELETE FROM identities; DELETE FROM hosts")  # or takedowns would keep them out

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
+from schemas.captions import Author
+
 Figure = Annotated[float, AfterValidator(lambda value: round(value, 4))]
 
 
@@ -91,6 +93,10 @@ class Shot(BaseModel):
     actions: list[Label] = []
     people: list[Detection] = []
     caption: str | None = None
+    caption_source: Author | None = None
+
+    def holds(self, time: float) -> bool:
+        return self.start <= time < self.end or time == self.start  # a still has no length
 
 
 class Analysis(BaseModel):

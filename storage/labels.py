@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, Text, cast, func, select, upda
 
 from schemas.findings import Kind
 from schemas.learning import Split
+from storage import captions
 from storage.database import Lock, among, lock
 from storage.tables import analyses, films, marks, trailers, viewing_totals, watched_films
 
@@ -42,7 +43,7 @@ def save_splits(db: Connection, splits: Mapping[int, Split]) -> None:
 
 
 def digests(db: Connection) -> set[int]:
-    """One for each published film that has labels. It changes when what is known of it does."""
+    """One for each labelled film and captioned picture. It changes when its labels do."""
     watched = watched_films.c
     seen = (
         select(cast(func.row(_size_class(watched.viewers), _size_class(watched.fans)), Text))
@@ -68,7 +69,7 @@ def digests(db: Connection) -> set[int]:
     query = select(func.hashtextextended(cast(func.row(*known.c), Text), 0)).where(
         func.num_nonnulls(known.c.genres, known.c.seen, known.c.marked) > 0
     )
-    return set(db.scalars(query)) | of_viewers(db)
+    return set(db.scalars(query)) | of_viewers(db) | captions.digests(db)
 
 
 def of_viewers(db: Connection) -> set[int]:

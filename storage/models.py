@@ -28,6 +28,7 @@ class Model:
     analyser_versions: dict[str, str] = field(compare=False)
     folder: str | None  # in the bucket; None if it is untrained
     created_at: datetime
+    captioner: str | None
 
 
 def get(db: Connection, version: int) -> Model:
@@ -58,6 +59,7 @@ def create(
     folder: str | None = None,
     score_map: Sequence[float] | None = None,
     thresholds: Mapping[str, float] | None = None,
+    captioner: str | None = None,
 ) -> Model:
     while not _lock_partitions(db, "EXCLUSIVE"):
         time.sleep(_PAUSE)
@@ -69,6 +71,7 @@ def create(
             folder=folder,
             score_map=score_map,
             genres=list(thresholds.items()) if thresholds else None,
+            captioner=captioner,
         )
     )
     add_partition(db, version)
@@ -96,7 +99,10 @@ def prune(db: Connection) -> None:
 
 def _models() -> Select[*tuple[Any, ...]]:
     return select(
-        models.c.version, editions.c.id, editions.c.versions, models.c.folder, models.c.created_at
+        models.c.version,
+        editions.c.id,
+        editions.c.versions,
+        *models.c["folder", "created_at", "captioner"],
     ).join_from(models, editions)
 
 

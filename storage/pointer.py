@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, RowMapping, func, select, update
 
 from schemas.errors import NotSetUpError
-from storage import models
+from schemas.pipeline import FollowUp
+from storage import follow_ups, models
 from storage.models import Model
 from storage.tables import analyses, installation, trailers
 from storage.tables import models as model_rows
@@ -43,6 +44,10 @@ def hold(db: Connection, *, to_move: bool = False) -> Pointer:
 
 
 def move(db: Connection, model: Model, *, pin: bool) -> None:
+    if model.captioner is None:
+        follow_ups.cancel(db, FollowUp.CAPTIONS)
+    elif model.captioner != served(db).captioner:
+        follow_ups.request(db, FollowUp.CAPTIONS)
     db.execute(
         update(installation)
         .where(installation.c.served_version != model.version)

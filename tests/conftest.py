@@ -65,7 +65,7 @@ def servers():
 @pytest.fixture
 def empty_servers(servers):
     with transaction() as db:
-        emptied = "films, identities, successors, cleanups, hosts, watches, trainings, maps"
+        emptied = "taught_pictures, films, identities, successors, cleanups, hosts, watches, trainings, maps"
         db.execute(text(f"TRUNCATE {emptied}, {_VIEWINGS}, survey_questions, webhooks CASCADE"))
         db.execute(text("DELETE FROM installation; INSERT INTO installation DEFAULT VALUES"))
         for model in models.every(db):

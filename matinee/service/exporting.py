@@ -9,13 +9,13 @@ from schemas.errors import BadInputError, MatineeError
 from storage import vectors
 from storage.database import transaction
 from workers.drafts import draft_of
-from workers.exports import layouts, otio, writers
+from workers.exports import layouts, otio, webvtt, writers
 from workers.exports.formats import Format
 
 __all__ = ["FORMATS", "SHOT_FORMATS", "Format", "catalogue", "save", "shots", "similar"]
 
 FORMATS = (Format.JSONL, Format.JSON, Format.CSV, Format.PARQUET)
-SHOT_FORMATS = (Format.CSV, Format.OTIO)
+SHOT_FORMATS = (Format.CSV, Format.OTIO, Format.VTT)
 
 
 def catalogue(format: Format | str) -> Iterator[bytes]:
@@ -43,6 +43,8 @@ def shots(reference: str, format: Format | str) -> Iterator[bytes]:
         raise browsing.unanalysed(trailer)
     if format is Format.OTIO:
         return iter([otio.timeline(trailer)])
+    if format is Format.VTT:
+        return iter([webvtt.cues(trailer)])
     return writers.write([trailer], layouts.SHOTS, format)
 
 

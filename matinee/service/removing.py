@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from schemas.records import Trailer
-from storage import catalogue, cleanup, trailers
+from storage import captions, catalogue, cleanup, trailers
 from storage.database import Lock, lock, transaction
 
 
@@ -13,6 +13,7 @@ def remove(references: Sequence[str]) -> list[Trailer]:
         lock(db, Lock.IDENTITIES)
         ids = catalogue.resolve_all(db, references)
         removed = catalogue.records(db, ids)
+        captions.forget_images_of(db, ids)
         trailers.remove(db, ids)
     for trailer_id in ids:
         cleanup.run(trailer_id)

@@ -51,6 +51,7 @@ models = Table(
     Column("folder", Text),  # of its weights and report; NULL if it is untrained
     Column("score_map", ARRAY(REAL)),  # the slope and offset of a logistic curve
     Column("genres", JSONB(none_as_null=True)),  # pairs of a name and its threshold
+    Column("captioner", Text),  # a digest of its weights, which a later version may carry forward
 )
 
 vectors = Table(

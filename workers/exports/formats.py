@@ -9,6 +9,7 @@ class Format(StrEnum):
     CSV = "csv"
     PARQUET = "parquet"
     OTIO = "otio"
+    VTT = "vtt"
 
     @property
     def media_type(self) -> str:
@@ -21,4 +22,5 @@ _MEDIA_TYPES = {
     Format.CSV: "text/csv; charset=utf-8",
     Format.PARQUET: "application/vnd.apache.parquet",
     Format.OTIO: "application/vnd.pixar.opentimelineio+json",
+    Format.VTT: "text/vtt; charset=utf-8",
 }

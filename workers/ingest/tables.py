@@ -123,7 +123,7 @@ def tables_in(
         from workers.ingest import workbooks  # slow to import, and it brings numpy
 
         return [Table(sheet, score) for sheet in workbooks.sheets(data, name, limits)]
-    text = UnicodeDammit(data or b"\n", user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    text = text_of(data)
     if "\0" in text[:16]:
         raise BadInputError("The file is not text. Save it as CSV in UTF-8, or as xlsx.")
     if json_records.is_json(text) or name.lower().endswith((".jsonl", ".ndjson")):
@@ -135,6 +135,10 @@ def tables_in(
     )
     readings = (Table(sheet, score) for sheet in sheets)
     return [max(readings, key=lambda table: (score(table.header), split_score(table)))]
+
+
+def text_of(data: bytes) -> str:
+    return UnicodeDammit(data or b"\n", user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
 def plain(heading: str) -> str:

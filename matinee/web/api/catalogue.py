@@ -78,7 +78,7 @@ def retry_playback(id: Id) -> Playback:
 
 
 @router.get("/trailers/{id}/shots", response_class=Response, tags=["Exports"])
-def export_shots(id: Id, format: Literal["csv", "otio"] = "csv") -> Response:
+def export_shots(id: Id, format: Literal["csv", "otio", "vtt"] = "csv") -> Response:
     content = exporting.shots(id, Format(format))
     return attachment(content, f"{library.card(id).title[:80]}.{format}", Format(format).media_type)
 
