@@ -1,5 +1,6 @@
 """What the analysers say about a shot and about a whole trailer."""
 
+from bisect import bisect_right
 from enum import StrEnum
 from typing import Annotated, Literal
 
@@ -8,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 from schemas.captions import Author
 
 Figure = Annotated[float, AfterValidator(lambda value: round(value, 4))]
+Box = tuple[Figure, Figure, Figure, Figure]  # x1, y1, x2, y2, as shares of the displayed frame
 
 
 class Kind(StrEnum):
@@ -32,8 +34,28 @@ class Genre(Label, from_attributes=True):
 
 
 class Detection(Label):
-    box: tuple[Figure, Figure, Figure, Figure]  # x1, y1, x2, y2, as shares of the displayed frame
+    box: Box
     time: Figure
+
+
+class Face(BaseModel):
+    face: int = 0  # its id, by which an editor confirms or rejects a name
+    box: Box
+    time: Figure
+
+
+class Appearance(Face):
+    name: str
+    score: Figure
+    confirmed: bool = False  # by an editor
+
+
+class CastMember(BaseModel):
+    name: str
+    description: str | None
+    seconds: Figure  # the length of the shots that they are seen in
+    share: Figure
+    shots: list[int]  # counting from 0
 
 
 class ScreenTime(Label):
@@ -91,7 +113,9 @@ class Shot(BaseModel):
     motion: Motion | None = None
     objects: list[Detection] = []
     actions: list[Label] = []
-    people: list[Detection] = []
+    people: list[Appearance] = []  # best first
+    unknown_faces: list[Face] = []
+    faces: int = 0  # of a useful size, named or not
     caption: str | None = None
     caption_source: Author | None = None
 
@@ -112,3 +136,8 @@ class Analysis(BaseModel):
     objects: list[ScreenTime] = []
     actions: list[Label] = []
     shots: list[Shot] = []
+
+    def shot_at(self, time: float) -> int:
+        """Its number, counting from 0."""
+        started = bisect_right(self.shots, round(time, 4), key=lambda shot: shot.start)
+        return max(started - 1, 0)

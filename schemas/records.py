@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple, TypedDict
 from pydantic import AfterValidator, BaseModel, Field, field_validator
 
 from schemas.errors import BadInputError
-from schemas.findings import Analysis, Figure, Genre, Kind
+from schemas.findings import Analysis, CastMember, Figure, Genre, Kind
 from schemas.pipeline import StageState, State
 
 YEARS = range(1870, 2201)
@@ -115,6 +115,7 @@ class StageProgress(BaseModel):
 
 class TrailerDetails(Analysis, Trailer):
     stages: list[StageProgress]
+    cast: list[CastMember] = Field(default_factory=list)  # longest on screen first
 
 
 class Match(BaseModel):

@@ -62,6 +62,7 @@ class Settings(BaseSettings):
     home: FullPath = _HOME
     cache: FullPath = _CACHE
     detector: str | None = None
+    faces: FullPath | None = None  # a folder of face models, in place of the hub's
     allow_hosts: Hosts = ()
     host_rates: Rates = {}  # downloads an hour
     cookies: FullPath | None = None

@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import JSONB, aggregate_order_by
 from schemas.errors import NotFoundError
 from schemas.pipeline import StageState, State
 from schemas.records import Trailer, TrailerDetails, storable
-from storage import activity
+from storage import activity, casts
 from storage.database import among
 from storage.tables import (
     analyses,
@@ -88,10 +88,12 @@ def details(db: Connection, ids: Collection[int]) -> list[TrailerDetails]:
         .where(among(trailers.c.id, ids))
         .order_by(trailers.c.id)
     )
-    return [
+    found = [
         TrailerDetails(**fields.pop("report", {}), **fields, stages=progress[fields["id"]])
         for fields in _known(rows)
     ]
+    casts.fill_in(db, found)
+    return found
 
 
 def counts(db: Connection) -> dict[State, int]:

@@ -48,6 +48,7 @@ class Lock(IntEnum):
     TRAININGS = 5
     VIEWINGS = 6
     DELETING = 7  # from the bucket; a backup holds it
+    PEOPLE = 8
 
 
 @cache
@@ -128,9 +129,10 @@ def copy(db: Connection, statement: str, file: IO[bytes]) -> None:
         raise DBAPIError(statement, None, error, connection_invalidated=not error.pgcode) from error
 
 
-def lock(db: Connection, name: Lock) -> None:
+def lock(db: Connection, name: Lock, *, shared: bool = False) -> None:
     """Hold `name` until the transaction ends."""
-    db.execute(select(func.pg_advisory_xact_lock(name)))
+    take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
+    db.execute(select(take(name)))
 
 
 def take_time(db: Connection) -> None:

@@ -17,6 +17,7 @@ _MADE_BY_PEOPLE = (
     tables.viewers,
     tables.forgotten_viewers,
     tables.watches,
+    tables.people.people,
     tables.captions.taught_pictures,
     tables.feeding.webhooks,
 )

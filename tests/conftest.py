@@ -67,6 +67,7 @@ def empty_servers(servers):
     with transaction() as db:
         emptied = "taught_pictures, films, identities, successors, cleanups, hosts, watches, trainings, maps"
         db.execute(text(f"TRUNCATE {emptied}, {_VIEWINGS}, survey_questions, webhooks CASCADE"))
+        db.execute(text("TRUNCATE people, face_model CASCADE"))
         db.execute(text("DELETE FROM installation; INSERT INTO installation DEFAULT VALUES"))
         for model in models.every(db):
             db.execute(text(f"DROP TABLE vectors_{model.version}"))

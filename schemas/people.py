@@ -1,0 +1,68 @@
+"""The team's own collection of people, and where their faces are seen."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, Field
+
+from schemas.findings import Figure
+from schemas.records import Refusal, storable
+
+
+def tidy(name: str) -> str:
+    return " ".join(storable(name).split())
+
+
+def _filled(name: str) -> str:
+    if not name:
+        raise ValueError("a name cannot be empty")
+    return name
+
+
+Name = Annotated[str, Field(max_length=200), AfterValidator(tidy), AfterValidator(_filled)]
+
+
+class Introduction(BaseModel, extra="forbid"):
+    """Of someone who is known already, it replaces the description and adds the aliases."""
+
+    name: Name
+    description: Annotated[str, Field(max_length=2000), AfterValidator(storable)] | None = None
+    aliases: Annotated[list[Name], Field(max_length=100)] = []
+
+
+class Person(BaseModel):
+    id: int
+    name: str
+    description: str | None
+    aliases: list[str]
+    photos: list[int]  # their ids
+    trailers: int  # how many they are seen in
+
+
+class Enrolment(BaseModel):
+    name: str
+    person: Person | None  # None if they are new, and every photo was refused
+    refused: list[Refusal]
+
+
+class Sighting(BaseModel):
+    """A face of a person, somewhere in the catalogue."""
+
+    face: int
+    id: int  # the trailer's
+    title: str
+    shot: int  # counts from 0
+    start: Figure
+    end: Figure
+    score: Figure
+    confirmed: bool
+
+
+class PersonDetails(Person):
+    sightings: list[Sighting]
+
+
+class FaceModel(BaseModel, frozen=True):
+    """What made the collection's vectors."""
+
+    name: str  # the family, and a digest of its files
+    folder: str | None  # where they were found; None for the hub
