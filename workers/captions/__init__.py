@@ -1,0 +1,1 @@
+"""Captions in a team's own style, on arrays and text."""

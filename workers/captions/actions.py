@@ -1,0 +1,2 @@
+def doing(label: str) -> str:
+    return label
