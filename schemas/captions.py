@@ -31,9 +31,7 @@ class Look(BaseModel):
     """Where the captioner looked for one word."""
 
     word: str
-    weights: Annotated[
-        list[list[float]], Field(description="Rows over the keyframe; the most is 1")
-    ]
+    weights: Annotated[list[list[float]], Field(description="Over the keyframe, up to 1")]
 
 
 def clean(caption: str) -> str:

@@ -44,7 +44,7 @@ class Verdict(BaseModel):
 
     passed: bool
     reason: str
-    films: int  # gate films with the team's own labels
+    films: int  # gate films with the team's own labels; for captions, pictures
     scores: Measures = {}  # of the candidate, the served model and the yardsticks
     gain: tuple[Measure, Measure] | None = None  # over the served model, as a 95% interval
     coverage: Measures = {}  # the share of films that are in some top 10
@@ -64,21 +64,22 @@ class Report(BaseModel):
     """It holds no times, so the same data and seed give the same report."""
 
     seed: int
-    compared: bool
-    compared_on: int  # how many labelled trailers chose the winners
-    films: dict[Split, int]
-    inputs: list[str]
-    distance: str | None  # between embeddings
-    similarity: PartReport
-    genres: PartReport
-    audience: PartReport | None = None  # None without viewings
-    thresholds: Measures  # by genre
-    curves: dict[str, list[Measure]]  # each network's validation score, as it trained
+    compared: bool = False
+    compared_on: int = 0  # how many labelled trailers chose the winners
+    films: dict[Split, int] = {}
+    inputs: list[str] = []
+    distance: str | None = None  # between embeddings
+    # A part is None if there was nothing to learn it from.
+    similarity: PartReport | None = None
+    genres: PartReport | None = None
+    audience: PartReport | None = None
+    captions: PartReport | None = None
+    thresholds: Measures = {}  # by genre
+    curves: dict[str, list[Measure]] = {}  # each network's validation score, as it trained
 
     @property
     def parts(self) -> dict[str, PartReport]:
-        parts = {"similarity": self.similarity, "genres": self.genres, "audience": self.audience}
-        return {name: part for name, part in parts.items() if part}
+        return {name: part for name, part in self if isinstance(part, PartReport)}
 
 
 class ModelVersion(BaseModel):

@@ -3,8 +3,6 @@
 from functools import cache
 
 import numpy as np
-from workers.captions import encoding
-from workers.captions.model import Captioner
 
 from schemas.findings import Mark
 from schemas.pipeline import FollowUp
@@ -15,6 +13,8 @@ from storage.database import transaction
 from tasks import versions
 from tasks.lease import Lease
 from workers.arrays import Array
+from workers.captions import encoding
+from workers.captions.model import Captioner
 from workers.models import runner
 from workers.models.runner import Runner, within_memory
 
@@ -45,8 +45,7 @@ def _encoder() -> Runner:
 def _both_cases(captioner: Captioner, keyframe: str, grid: Array) -> list[Written]:
     found = []
     for people in (0, 1):
-        words, attention = captioner.write(grid, people)
-        if words:
-            levels = 255 * attention / attention.max(axis=(1, 2), keepdims=True)
-            found.append(Written(keyframe, people, words, levels.astype(np.uint8).tobytes()))
+        written = captioner.write(grid, people)
+        levels = 255 * written.attention / written.attention.max(axis=(1, 2), keepdims=True)
+        found.append(Written(keyframe, people, written.words, levels.astype(np.uint8).tobytes()))
     return found

@@ -1,5 +1,6 @@
 """The cycle: snapshot, train, evaluate, gate, build vectors, swap."""
 
+import hashlib
 from collections.abc import Callable
 from functools import partial
 
@@ -10,9 +11,12 @@ from storage.models import Model
 from storage.pointer import Pointer
 from storage.trainings import Run
 from tasks import serving, snapshot, versions
+from tasks.caption_lessons import Lessons
+from workers.captions import training
 from workers.learning import cycle
+from workers.learning.candidate import Candidate
 from workers.learning.catalogue import Catalogue
-from workers.learning.cycle import Candidate
+from workers.learning.learnt import Learnt
 from workers.learning.recipes.descent import wherever_it_fits
 
 Progress = Callable[[str, float], None]
@@ -29,15 +33,14 @@ def retrain(run: Run, progress: Progress) -> None:
         must_move = before.is_behind and not pointer.lacking(db)
     incumbent = before.wanted if must_move else before.served
     catalogue = snapshot.take(incumbent, _span(progress, 0, 0.05, "Reading the catalogue"))
-    if reason := catalogue.shortfall():
-        winner = incumbent
-    else:
-        must_compare = run.compare or last.edition_id != incumbent.edition_id
-        earlier = None if must_compare else versions.report(last)
-        candidate = wherever_it_fits(partial(_train, run, catalogue, incumbent, earlier, progress))
+    must_compare = run.compare or last.edition_id != incumbent.edition_id
+    earlier = None if must_compare else versions.report(last)
+    candidate = wherever_it_fits(partial(_train, run, catalogue, incumbent, earlier, progress))
+    winner, reason = incumbent, " ".join(filter(None, [catalogue.shortfall(), candidate.reason]))
+    if not candidate.is_empty:
         built = _store(run, candidate, incumbent.edition_id)
         serving.fill(built, _span(progress, 0.9, 1, "Building vectors"))
-        winner, reason = built if candidate.has_passed else incumbent, candidate.reason
+        winner = built if candidate.has_passed else incumbent
     versions.prune()
     with serving.ready_to_serve(winner) as (db, now):
         if winner != before.served and (obstacle := _obstacle(before, now)):
@@ -55,13 +58,26 @@ def retrain(run: Run, progress: Progress) -> None:
 def _train(
     run: Run, catalogue: Catalogue, incumbent: Model, earlier: Report | None, progress: Progress
 ) -> Candidate:
-    return cycle.train(
-        catalogue,
-        versions.weights(incumbent),
-        earlier=earlier,
-        seed=run.seed,
-        progress=lambda step, share: _span(progress, 0.05, 0.9, step)(share),
-    )
+    served, lessons = versions.weights(incumbent), Lessons()
+    has_news = lessons and lessons.digest != (served.captions and served.captions.lesson)
+    middle = 0.5 if has_news else 0.9
+    if catalogue.shortfall():
+        candidate = Candidate(Learnt(), served, Report(seed=run.seed))
+    else:
+        candidate = cycle.train(
+            catalogue,
+            served,
+            earlier=earlier,
+            seed=run.seed,
+            progress=lambda step, share: _span(progress, 0.05, middle, step)(share),
+        )
+    if not has_news:
+        return candidate
+    examples = list(lessons.examples(_span(progress, middle, 0.6, "Reading captioned pictures")))
+    teaching = _span(progress, 0.6, 0.9, "Training the captioner")
+    taught = training.train(examples, served.captions, seed=run.seed, progress=teaching)
+    part = taught.captioner and taught.captioner.model_copy(update={"lesson": lessons.digest})
+    return candidate.with_captions(part, taught.report, taught.curve)
 
 
 def _store(run: Run, candidate: Candidate, edition_id: int) -> Model:
@@ -69,8 +85,9 @@ def _store(run: Run, candidate: Candidate, edition_id: int) -> Model:
     folder = versions.save(run.token, learnt, candidate.report)
     score_map = learnt.similarity.score_map if learnt.similarity else None
     thresholds = learnt.genres.thresholds if learnt.genres else None
+    captioner = hashlib.sha256(learnt.captions.to_bytes()).hexdigest() if learnt.captions else None
     with transaction() as db:
-        built = models.create(db, edition_id, folder, score_map, thresholds)
+        built = models.create(db, edition_id, folder, score_map, thresholds, captioner)
         trainings.note(db, run, version=built.version)
     return built
 

@@ -65,8 +65,9 @@ def servers():
 @pytest.fixture
 def empty_servers(servers):
     with transaction() as db:
-        emptied = "taught_pictures, films, identities, successors, cleanups, hosts, watches, trainings, maps"
+        emptied = "films, identities, successors, cleanups, hosts, watches, trainings, maps"
         db.execute(text(f"TRUNCATE {emptied}, {_VIEWINGS}, survey_questions, webhooks CASCADE"))
+        db.execute(text("DELETE FROM taught_pictures"))
         db.execute(text("TRUNCATE people, face_model CASCADE"))
         db.execute(text("DELETE FROM installation; INSERT INTO installation DEFAULT VALUES"))
         for model in models.every(db):

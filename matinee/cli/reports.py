@@ -73,7 +73,7 @@ def _part(part: PartReport) -> Iterator[RenderableType]:
         yield ""
         yield facts(
             {
-                "At the gate": f"{part.measure} on {part.gate.films:,} films",
+                "At the gate": f"{part.measure} on {part.gate.films:,} held out",
                 "Scores": _listed(part.gate.scores),
                 "Coverage": _listed(part.gate.coverage),
                 "Log loss": _listed(part.gate.log_loss),

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from matinee.cli.caption_views import caption
 from matinee.cli.layout import facts, moment, table
 from matinee.cli.terminal import text
 from schemas.findings import Colour, Genre, Kind, Label, Motion, Shot
@@ -118,7 +119,9 @@ def summary(trailer: TrailerDetails, alike: Sequence[Match] = ()) -> RenderableT
 def details(trailer: TrailerDetails) -> RenderableType:
     rows = [(number, *_shot(shot)) for number, shot in enumerate(trailer.shots, 1)]
     headers = ["Shot", "Start", "End", "Opens with", "Action", "Objects", "Camera"]
-    return Group(summary(trailer), *([table(headers, rows)] if rows else []))
+    said = [(n, caption(shot)) for n, shot in enumerate(trailer.shots, 1) if shot.caption]
+    tables = [table(headers, rows), "", table(["Shot", "Caption"], said)] if rows else []
+    return Group(summary(trailer), *tables)
 
 
 def _heading(trailer: Trailer) -> Text:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from matinee.service import captioning
 from schemas.errors import MatineeError
 from schemas.links import canonical
 from schemas.pipeline import State
@@ -53,7 +54,7 @@ def preview(items: Iterable[Entry | Refusal]) -> list[Trailer]:
 
 def show(reference: str) -> TrailerDetails:
     with transaction() as db:
-        return catalogue.details(db, catalogue.resolve(db, reference)[:1])[0]
+        return captioning.details(db, catalogue.resolve(db, reference)[:1])[0]
 
 
 def similar(
@@ -96,7 +97,7 @@ def everything() -> Iterator[TrailerDetails]:
 
     def batch(start: int) -> list[TrailerDetails]:
         with transaction() as db:
-            return catalogue.details(db, ids[start : start + _EXPORT_BATCH])
+            return captioning.details(db, ids[start : start + _EXPORT_BATCH])
 
     return (each for start in range(0, len(ids), _EXPORT_BATCH) for each in batch(start))
 

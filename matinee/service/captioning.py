@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from math import isqrt
 
 from sqlalchemy import Connection
-from workers.captions import filling
-from workers.captions.composing import compose
 
 from schemas.captions import Author, Look
 from schemas.errors import MatineeError, NotFoundError
@@ -14,6 +12,8 @@ from schemas.records import TrailerDetails
 from storage import captions, catalogue
 from storage.captions import Written
 from storage.database import transaction
+from workers.captions.composing import compose
+from workers.captions.filling import fill
 
 
 def details(db: Connection, ids: Sequence[int]) -> list[TrailerDetails]:
@@ -25,7 +25,7 @@ def details(db: Connection, ids: Sequence[int]) -> list[TrailerDetails]:
             if own := [text for time, text in edited[trailer.id] if shot.holds(time)]:
                 shot.caption, shot.caption_source = own[-1], Author.EDITOR
             elif words := _written_for(shot, written):
-                shot.caption = filling.fill(words.words, _names(shot)).text
+                shot.caption = "".join(fill(words.words, _names(shot)))
                 shot.caption_source = Author.HOUSE_STYLE
             elif composed := compose(shot):
                 shot.caption, shot.caption_source = composed, Author.COMPOSED
@@ -53,8 +53,9 @@ def looks(reference: str, place: int) -> list[Look]:
     rows = [written.attention[at : at + side] for at in range(0, len(written.attention), side)]
     shares = [[round(weight / 255, 2) for weight in row] for row in rows]
     return [
-        Look(word=each.text, weights=shares[side * each.source :][:side])
-        for each in filling.fill(written.words, _names(shot)).words
+        Look(word=word.strip(), weights=shares[side * place :][:side])
+        for place, word in enumerate(fill(written.words, _names(shot)))
+        if any(map(str.isalnum, word))
     ]
 
 

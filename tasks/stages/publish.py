@@ -1,6 +1,7 @@
 from functools import partial
 
-from storage import analyses, library, models, pointer, stages
+from schemas.pipeline import FollowUp
+from storage import analyses, follow_ups, library, models, pointer, stages
 from storage.database import transaction
 from tasks import analysers, encoding, features
 from tasks.attempt import Attempt, stage_task
@@ -31,5 +32,7 @@ def publish(attempt: Attempt) -> None:
         library.save(db, trailer_id, analysis)
         for index in (footage, moments):
             index.update(db, trailer_id, analysis, loaded)
+        if served.captioner:
+            follow_ups.request(db, FollowUp.CAPTIONS, [trailer_id])
         for model in {own, served}:
             encoding.encode(db, model, [trailer_id])

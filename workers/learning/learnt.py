@@ -3,6 +3,7 @@
 import numpy as np
 
 from workers.arrays import Array, Arrays
+from workers.captions.model import Captioner
 from workers.learning.audience.model import Audience
 from workers.learning.features import Features
 from workers.learning.frozen import Chain
@@ -46,6 +47,7 @@ class Learnt(Stored, frozen=True):
     similarity: Similarity | None = None
     genres: Genres | None = None
     audience: Audience | None = None
+    captions: Captioner | None = None
 
     def vectors(self, features: Features) -> tuple[Array, Array]:
         """Their queries and their items."""
