@@ -29,6 +29,13 @@ _ADDRESSES = ("MATINEE_DATABASE_", "MATINEE_REDIS_", "MATINEE_S3_")
 Result = TypeVar("Result")
 
 
+def execute(
+    arguments: list[str], environment: dict[str, str], stdin: str
+) -> subprocess.CompletedProcess[str]:
+    command = [*MATINEE, *arguments]
+    return subprocess.run(command, env=environment, input=stdin, capture_output=True, text=True)
+
+
 class Installation:
     def __init__(self, home: Path, **settings: object) -> None:
         self.home = home
@@ -44,13 +51,7 @@ class Installation:
         self, *arguments: object, status: int | None = 0, stdin: str = ""
     ) -> subprocess.CompletedProcess[str]:
         """Run a command, and raise unless it ends with `status`."""
-        finished = subprocess.run(
-            [*MATINEE, *map(str, arguments)],
-            env=self.environment,
-            input=stdin,
-            capture_output=True,
-            text=True,
-        )
+        finished = execute([*map(str, arguments)], self.environment, stdin)
         if status not in (None, finished.returncode):
             raise RuntimeError(
                 f"{arguments} ended with {finished.returncode}:\n{finished.stdout}{finished.stderr}"

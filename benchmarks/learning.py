@@ -22,7 +22,7 @@ from benchmarks.films import Estimate, FilmsTest
 from benchmarks.inputs import random_yolo
 from benchmarks.installation import Installation, running
 from matinee.cli import app
-from schemas.audiences import Ranking
+from schemas.rankings import Ranking
 from schemas.settings import settings
 
 STILLS_A_SECOND = 5

@@ -1,17 +1,11 @@
 """Who will watch a film, which films share its audience, and what a viewer may like."""
 
-from enum import StrEnum
-
 from pydantic import BaseModel
 
 from schemas.findings import Figure
 from schemas.learning import Measure
+from schemas.rankings import Ranking
 from schemas.records import Match
-
-
-class Ranking(StrEnum):
-    COUNT = "count"
-    LIFT = "lift"
 
 
 class Prospect(BaseModel):

@@ -10,6 +10,7 @@ import pytest
 from filelock import FileLock
 from sqlalchemy import text
 
+import benchmarks.installation
 from benchmarks import stocking
 from benchmarks.installation import running
 from matinee.stack import lifecycle
@@ -17,6 +18,7 @@ from schemas.settings import settings
 from storage import bucket, models
 from storage.database import transaction
 from storage.migrations import migrate
+from tests import forking
 from tests.media import panning, write_video
 from tests.stack import MADE
 from tests.web import website
@@ -27,6 +29,8 @@ _VIEWINGS = "viewers, watched_films, forgotten_viewers, viewing_totals"
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+benchmarks.installation.execute = forking.execute
 
 # Whatever installation the developer has, the tests leave it alone.
 for name in [name for name in os.environ if name.startswith("MATINEE_")]:

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from matinee.cli.catalogue import Tags
 from matinee.cli.options import Id, Json
-from schemas.audiences import Ranking
+from schemas.rankings import Ranking
 
 app = typer.Typer()
 PANEL = "Audiences"

@@ -6,7 +6,8 @@ from rich.console import Group, RenderableType
 
 from matinee.cli.layout import facts, table
 from matinee.cli.terminal import text
-from schemas.audiences import Crossover, Forecast, Ranking, Suggestion
+from schemas.audiences import Crossover, Forecast, Suggestion
+from schemas.rankings import Ranking
 
 _UNTRAINED = "Untrained, so a rough guess. `matinee train --wait` learns it, or says what it lacks."
 

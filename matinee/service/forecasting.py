@@ -8,8 +8,9 @@ import numpy as np
 from sqlalchemy import Connection
 
 from matinee.service import browsing
-from schemas.audiences import Comp, Forecast, Prospect, Ranking, Suggestion
+from schemas.audiences import Comp, Forecast, Prospect, Suggestion
 from schemas.errors import MatineeError
+from schemas.rankings import Ranking
 from schemas.viewings import Totals
 from storage import audiences, catalogue, histories, pointer
 from storage.audiences import Likenesses

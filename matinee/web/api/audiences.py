@@ -6,7 +6,8 @@ from starlette.responses import Response
 from matinee.service import forecasting
 from matinee.web.api.parameters import Count, Id, Tags, Viewer
 from matinee.web.bodies import attachment
-from schemas.audiences import Comp, Prospect, Ranking, Suggestion
+from schemas.audiences import Comp, Prospect, Suggestion
+from schemas.rankings import Ranking
 from workers.exports.formats import Format
 
 router = APIRouter(tags=["Audiences"])

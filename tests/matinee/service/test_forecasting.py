@@ -8,8 +8,8 @@ import pytest
 
 from benchmarks import generated, stocking
 from matinee.service import editing, forecasting, promoting, teaching
-from schemas.audiences import Ranking
 from schemas.errors import MatineeError
+from schemas.rankings import Ranking
 from schemas.records import Correction
 from storage import models, pointer, trainings
 from tasks import serving, train

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from schemas.audiences import Crossover, Ranking
+from schemas.audiences import Crossover
+from schemas.rankings import Ranking
 from workers.arrays import Array
 from workers.learning.audience.crowd import Crowd
 from workers.learning.audience.model import Attendance

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks import generated
-from schemas.audiences import Ranking
+from schemas.rankings import Ranking
 from workers.learning.audience.forecast import Outlook
 from workers.learning.audience.model import Attendance
 
