@@ -36,13 +36,14 @@ def playable(trailer_id: Number, range: Annotated[str, Header()] = "") -> Respon
     if found.key is None or found.size is None:
         raise MatineeError(found.error or "A copy that browsers can play is still being made.")
     headers = _KEPT | {"Accept-Ranges": "bytes"}
-    start, end = _asked(range, found.size) or (0, found.size)
+    asked = _asked(range, found.size)
+    start, end = asked or (0, found.size)
     if start >= end:
         unmet = {"Content-Range": f"bytes */{found.size}"}
         return Response(status_code=HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE, headers=unmet)
     headers["Content-Length"] = str(end - start)
     status = HTTPStatus.OK
-    if _asked(range, found.size):
+    if asked:
         status = HTTPStatus.PARTIAL_CONTENT
         headers["Content-Range"] = f"bytes {start}-{end - 1}/{found.size}"
     return StreamingResponse(

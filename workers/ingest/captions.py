@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from unicodedata import normalize
 
 from schemas.captions import clean
 from schemas.errors import BadInputError
@@ -26,7 +27,7 @@ _NAMES = {
     "shot": "shot shotnumber",
     "time": "time seconds start",
 }
-_CLOCK = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,3}):)?(\d{1,6}(?:[.,]\d+)?)")
+_CLOCK = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,3}):)?(\d{1,6}(?:[.,]\d+)?(?:[Ee][+-]\d\d?)?)")
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def _row(folder: Path | None, cells: dict[str, str]) -> Captioned:
 
 
 def _seconds(cell: str) -> float:
-    if not (found := _CLOCK.fullmatch(cell)):
+    if not (found := _CLOCK.fullmatch(normalize("NFKC", cell))):
         raise BadInputError(f"'{cell}' is not a time in the trailer. Write it like 83.5 or 1:23.5.")
     hours, minutes, seconds = (float(each.replace(",", ".")) for each in found.groups("0"))
     return 3600 * hours + 60 * minutes + seconds

@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import urlsplit
 
 from schemas.errors import BadInputError
@@ -11,7 +12,7 @@ from schemas.links import is_link, without_secrets
 _ORDINARY_LINK = re.compile(r"https?://[a-z0-9.-]+(:[1-9][0-9]{0,3})?/[ -~]*")
 _LINK_WITHOUT_SCHEME = re.compile(r"(www\.[\w.-]+|youtu\.be|youtube\.com|vimeo\.com)/", re.I)
 _VIDEOS = ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .ts .mts .m2ts .wmv .flv .ogv .mxf .3gp .vob"
-_IMAGES = ".jpg .jpeg .png .webp .avif .gif .bmp .tif .tiff"
+_IMAGES = ".jpg .jpeg .png .webp .avif .gif .bmp .tif .tiff .pbm .pgm .ppm .pnm"
 _MEDIA = (*_VIDEOS.split(), *_IMAGES.split())
 
 
@@ -33,8 +34,9 @@ def locate(text: str, folder: Path | None) -> str | Path:
         return _link(f"https://{text}")
     if folder is None:
         return _link(text)
-    # A list that was made on Windows has backslashes.
-    for spelling in (text, text.replace("\\", "/")):
+    # A list that was made on Windows has backslashes, and a Mac writes accents in two parts.
+    slashed = text.replace("\\", "/")
+    for spelling in (text, slashed, normalize("NFC", slashed), normalize("NFD", slashed)):
         file = os.path.abspath(folder / os.path.expanduser(spelling.replace("\0", "")))
         if os.path.isfile(file):
             if not os.access(file, os.R_OK):

@@ -32,6 +32,11 @@ def test_rows_name_an_image_or_a_shot_and_a_bad_one_is_refused_by_its_number(ima
     assert empty.reason == "The caption is empty."
 
 
+def test_a_file_is_found_however_its_accents_are_written(image):
+    table = "image,caption\ne\u0301 1.jpg,A"
+    assert list(read_file(table.encode(), "a.csv", image.parent)) == [(image, "A")]
+
+
 def test_without_a_folder_no_file_of_this_machine_is_read(image):
     [refusal] = read_file(f"image,caption\n{image},A".encode(), "a.csv", None)
     assert "not a web link" in refusal.reason
