@@ -1,11 +1,10 @@
 """A plain sentence from what was found in a shot, for teams that have trained no captioner."""
 
-import re
 from collections import Counter
 
 from schemas.findings import Mark, Shot
 from workers.captions.actions import doing
-from workers.captions.english import with_s
+from workers.captions.english import indefinite, with_s
 from workers.captions.languages import ENGLISH
 from workers.captions.words import capitalised, word_set
 
@@ -32,7 +31,6 @@ _PLURALS = {
     "potato": "potatoes",
     "tomato": "tomatoes",
 } | {same: same for same in ("sheep", "fish", "deer", "aircraft")}
-_VOWEL_SOUND = re.compile("(?!uni|use|ute|uk|eu|one)[aeiou]|hour|hon[eo][sru]", re.I)
 
 
 def compose(shot: Shot) -> str | None:
@@ -40,16 +38,15 @@ def compose(shot: Shot) -> str | None:
         return None
     if shot.mark is Mark.CARD:
         return "A title card."
-    names = list(dict.fromkeys(person.name for person in shot.people if person.name))
+    names = list(dict.fromkeys(person.name for person in shot.people))
     counts = Counter(_noun(each.label) for each in shot.objects if each.label != "N/A")
-    others = max(counts.pop(_PERSON, 0) - len(names), 0)
+    others = max(counts.pop(_PERSON, 0), shot.faces, len(names)) - len(names)
     things = [_counted(*each) for each in counts.most_common(_MOST_KINDS)]
     best = max(shot.actions, key=lambda action: action.score, default=None)
     action = doing(best.label) if best and best.score >= _LEAST_ACTION_SCORE else None
 
-    people = [*names, _counted(f"other {_PERSON}" if names else _PERSON, others)]
-    if not others:
-        people.pop()
+    unnamed = f"other {_PERSON}" if names else _PERSON
+    people = [*names, _counted(unnamed, others)] if others else names
     if not people and not action:
         return capitalised(f"{ENGLISH.listed(things)}.") if things else "A scene."
     subject = ENGLISH.listed(people or [ENGLISH.someone])
@@ -73,7 +70,6 @@ def _counted(noun: str, count: int) -> str:
     if noun in _IN_PAIRS:
         return f"{_counted('pair', count)} of {noun}"
     if count == 1:
-        article = "an" if _VOWEL_SOUND.match(noun) else "a"
-        return f"{article} {noun}".replace("an other ", "another ")
+        return indefinite(noun).replace("an other ", "another ")
     *modifiers, head = noun.split(" ")
     return " ".join([_NUMBERS.get(count, "many"), *modifiers, _PLURALS.get(head) or with_s(head)])

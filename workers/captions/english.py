@@ -48,8 +48,14 @@ _VERBS = NOUNS_TOO | word_set(
     "save say scream search see seek seem serve shake share shine shoot shout sing sip sit sleep "
     "slide smile sneak speak spin sprint stand stare start stay steal stride strike stroll "
     "struggle surf survey swim swing take talk teach team tell think throw touch travel try turn "
-    "unveil use visit wait wake walk wander want wear weep welcome whisper wield win wink write yell"
+    "unveil use visit wait wake walk wander want wear weep welcome whisper wield win wink write "
+    "yell"
 )
+
+
+def indefinite(noun: str) -> str:
+    has_vowel_sound = re.match("(?!uni|use|ute|uk|eu|one)[aeiou]|hour|hon[eo][sru]", noun, re.I)
+    return f"{'an' if has_vowel_sound else 'a'} {noun}"
 
 
 def with_s(word: str) -> str:

@@ -12,19 +12,15 @@ from workers.learning.audience.exam import Exam as AudienceExam
 from workers.learning.audience.exam import Opinion, opinion_of
 from workers.learning.audience.model import LEAST_VIEWERS, Attendance
 from workers.learning.audience.turnout import Turnout
+from workers.learning.bootstrap import SHUFFLES, decide, resampled
 from workers.learning.catalogue import LEAST_AT_GATE, Catalogue
 from workers.learning.labelling import average_precisions
 from workers.learning.learnt import Genres, Learnt
 from workers.learning.ranking import Exam
 from workers.models import prompts
 
-_DRAWS = 1000
 _MOST_FILMS = 2000
 _LEAST_COVERAGE = 0.5  # of the served model's, or of the raw features' if that is more
-_SHUFFLES = 3
-
-# Gives a figure for each row of draws, which say how often each film counts.
-_Measure = Callable[[Array], Array]
 
 
 def judge_similarity(catalogue: Catalogue, candidate: Learnt, served: Learnt) -> Verdict:
@@ -100,14 +96,14 @@ def judge_audience(
         other = dict(zip(films, random.permutation(films), strict=True))
         return lambda film: opinion(other[film])
 
-    dealt = [exam.marks(attendance, dealt_out()) for _ in range(_SHUFFLES)]
-    verdict = _verdict(
+    dealt = [exam.marks(attendance, dealt_out()) for _ in range(SHUFFLES)]
+    verdict = decide(
         {name: partial(_means, each.aucs) for name, each in marks.items()},
         [partial(_means, each.aucs) for each in dealt],
         len(films),
     )
     losses = {name: float(each.losses.mean()) for name, each in marks.items()}
-    excess = _means(marks["candidate"].losses - marks["served"].losses, _draws(len(films)))
+    excess = _means(marks["candidate"].losses - marks["served"].losses, resampled(len(films)))
     if verdict.passed and np.percentile(excess, 2.5) > 0:
         verdict.passed = False
         verdict.reason = (
@@ -121,38 +117,11 @@ def _ranked_verdict(scores: dict[str, Array], measure: Callable[[Array, Array], 
     """`scores` have a row for each film."""
     random, own = np.random.default_rng(0), scores["candidate"]
     yardsticks = scores | {"chance": random.random(own.shape)}
-    return _verdict(
+    return decide(
         {name: partial(measure, each) for name, each in yardsticks.items()},
-        [partial(measure, random.permutation(own)) for _ in range(_SHUFFLES)],
+        [partial(measure, random.permutation(own)) for _ in range(SHUFFLES)],
         len(own),
     )
-
-
-def _verdict(measures: dict[str, _Measure], dealt: list[_Measure], films: int) -> Verdict:
-    """`dealt` are of the candidate's answers, dealt out to the wrong films.
-
-    Those keep whatever it gains from popularity alone.
-    """
-    figures = {name: float(each(np.ones((1, films)))[0]) for name, each in measures.items()}
-    draws = _draws(films)
-    drawn = measures["candidate"](draws)
-    low, high = np.percentile(drawn - measures["served"](draws), [2.5, 97.5])
-    is_blind = np.percentile(drawn - np.mean([each(draws) for each in dealt], axis=0), 2.5) <= 0
-    against = f"{figures['candidate']:.3f} against the served {figures['served']:.3f}"
-    if high < 0:
-        reason = f"it is worse, at {against}"
-    elif low <= 0:
-        reason = f"it is not clearly better, at {against}"
-    elif is_blind:
-        reason = "its answers for one film fit any other film about as well"
-    else:
-        reason = f"it scores {against}"
-    passed = low > 0 and not is_blind
-    return Verdict(passed=passed, reason=reason, films=films, scores=figures, gain=(low, high))
-
-
-def _draws(films: int) -> Array:
-    return np.random.default_rng(1).multinomial(films, np.full(films, 1 / films), _DRAWS)
 
 
 def _means(by_film: Array, draws: Array) -> Array:

@@ -95,35 +95,46 @@ def descend(
 
     Where that round is known from an earlier lesson, it simply trains for so long.
     """
-    rounds = _rounds(network.to(device()), rows, loss, rate, lesson.reseed(f"{name} batches"))
+    rounds = adam_rounds(network.to(device()), rows, loss, rate, lesson.reseed(f"{name} batches"))
     if name in lesson.settings:
         for _ in range(lesson.settings[name]):
             next(rounds)
         return
-    curve = lesson.curves[name] = []
-    for _ in islice(rounds, most_rounds):
+    curve = lesson.curves[name] = keep_best(network, islice(rounds, most_rounds), score)
+    lesson.settings[name] = int(np.argmax(curve)) + 1
+
+
+def keep_best(
+    network: nn.Module, rounds: Iterator[None], score: Callable[[], float]
+) -> list[float]:
+    """Stops once the score no longer rises, goes back to its peak, and gives its curve."""
+    curve = []
+    for _ in rounds:
         curve.append(score())
         since_best = len(curve) - 1 - int(np.argmax(curve))
         if since_best == 0:
-            best, lesson.settings[name] = deepcopy(network.state_dict()), len(curve)
+            best = deepcopy(network.state_dict())
         elif since_best == _PATIENCE:
             break
     network.load_state_dict(best)
+    return curve
 
 
-def _rounds(
+def adam_rounds(
     network: nn.Module,
     rows: Array,
     loss: Callable[[Array], Tensor],
     rate: float,
     random: np.random.Generator,
+    batch_size: int = BATCH,
+    steps_a_round: tuple[int, int] = _STEPS_A_ROUND,
 ) -> Iterator[None]:
     learning = [each for each in network.parameters() if each.requires_grad]
     optimiser = torch.optim.Adam(learning, rate, fused=True)
-    steps = np.clip(len(rows) // BATCH, *_STEPS_A_ROUND)
+    steps = np.clip(len(rows) // batch_size, *steps_a_round)
     while True:
         network.train()
-        for batch in np.resize(random.permutation(rows), (steps, min(BATCH, len(rows)))):
+        for batch in np.resize(random.permutation(rows), (steps, min(batch_size, len(rows)))):
             optimiser.zero_grad()
             loss(batch).backward()  # type: ignore[no-untyped-call]
             optimiser.step()
