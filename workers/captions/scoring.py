@@ -39,7 +39,7 @@ def bleu(by_picture: Array, draws: Array, order: int = _ORDER) -> Array:
         BLEU.compute_bleu(
             sums[:order], sums[_ORDER:][:order], *sums[-2:], "exp", max_ngram_order=order
         )
-        for sums in (draws @ by_picture).tolist()
+        for sums in (draws @ by_picture).astype(int).tolist()
     )
     return np.array([each.score / 100 for each in scores])
 
