@@ -1,11 +1,13 @@
 """What the benchmarks run on."""
 
 import sys
+from importlib.metadata import distribution
 from pathlib import Path
 
 from schemas.settings import settings
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+_DLIB_MODELS = "face_recognition_models/models"
 
 
 def data(name: str) -> Path:
@@ -23,3 +25,8 @@ def random_yolo() -> Path:
         weights.parent.mkdir(parents=True, exist_ok=True)
         YOLO("yolo11n.yaml").save(weights)
     return weights
+
+
+def dlib_faces() -> Path:
+    """The folder of dlib's face models, from a package that only tests and benchmarks need."""
+    return Path(str(distribution("face-recognition-models").locate_file(_DLIB_MODELS)))

@@ -29,6 +29,7 @@ class Status(BaseModel):
     oldest_wait: dict[str, int]  # seconds
     workers: dict[str, int]
     trailers: dict[State, int]
+    awaiting_faces: int  # trailers in which faces are still to be sought
     detector: str | None
     model: int | None
     pinned: bool

@@ -26,6 +26,7 @@ class Pace(StrEnum):
 class Selection(BaseModel):
     title: Annotated[Text | None, Field(description="Part of the title, or the film's id")] = None
     genre: Annotated[Text | None, Field(description="Yours, or else a predicted one")] = None
+    person: Annotated[Text | None, Field(description="The name of someone in it")] = None
     object: Text | None = None
     action: Text | None = None
     tag: Text | None = None
@@ -62,6 +63,7 @@ class Choices(BaseModel):
     """What the catalogue can be filtered by."""
 
     genre: list[str]
+    person: list[str]
     object: list[str]
     action: list[str]
     tag: list[str]

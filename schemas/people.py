@@ -1,10 +1,11 @@
 """The team's own collection of people, and where their faces are seen."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from schemas.findings import Figure
+from schemas.findings import Box, Figure
 from schemas.records import Refusal, storable
 
 
@@ -61,8 +62,50 @@ class PersonDetails(Person):
     sightings: list[Sighting]
 
 
+class FaceWork(BaseModel):
+    waiting: int  # trailers whose faces are still to be sought
+    failures: dict[int, str]  # by trailer
+
+    @property
+    def warnings(self) -> list[str]:
+        if not self.failures:
+            return []
+        newest = max(self.failures)
+        others = f" and {len(self.failures) - 1:,} more" if len(self.failures) > 1 else ""
+        return [
+            f"Faces could not be sought in trailer {newest}{others}. {self.failures[newest]} "
+            "`matinee people rescan` tries again."
+        ]
+
+
 class FaceModel(BaseModel, frozen=True):
     """What made the collection's vectors."""
 
     name: str  # the family, and a digest of its files
     folder: str | None  # where they were found; None for the hub
+
+
+class SeenFace(NamedTuple):
+    """One that a search of a trailer's pictures found."""
+
+    shot: int
+    starts_at: float  # the shot
+    ends_at: float
+    time: float
+    box: Box
+    vector: bytes | None  # None if it is too small
+
+
+class Candidate(NamedTuple):
+    """A stored face, with what editors have said of it."""
+
+    id: int
+    picture: tuple[int, int]  # its trailer and shot
+    vector: bytes | None
+    confirmed_as: int | None = None
+    rejected: Sequence[int] = ()
+
+
+class Naming(NamedTuple):
+    person_id: int
+    score: float

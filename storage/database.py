@@ -32,6 +32,8 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from schemas.errors import ServerAwayError, ServerRefusalError
 from schemas.settings import settings
 
+MOST_ROWS = 10**9  # any number may be asked for, but SQL's has an end
+
 # pgvector is missing, the server is read-only, no privilege, the disk is full
 _REFUSALS = {"0A000", "25006", "42501", "53100"}
 _NO_SCHEMA_YET = "42P01"

@@ -1,6 +1,6 @@
 """Work on a trailer that comes after it is done, and that it does not wait for."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import ColumnElement, Connection, delete, func, literal, select, true
 from sqlalchemy.dialects.postgresql import insert
@@ -12,6 +12,7 @@ from storage.tables import analyses, stages, trailers
 from storage.tables.follow_ups import follow_ups
 
 _its = follow_ups.c
+_is_open = _its.state.in_([State.QUEUED, State.RUNNING])
 
 
 def errand(name: FollowUp, trailer_id: int) -> Errand:
@@ -56,8 +57,12 @@ def next_due(db: Connection, name: FollowUp) -> int | None:
 
 
 def unfinished(db: Connection, name: FollowUp, ids: Collection[int] | None = None) -> int:
-    is_open = _its.state.in_([State.QUEUED, State.RUNNING])
-    return db.execute(select(func.count()).where(_of(name, ids), is_open)).scalar_one()
+    return db.execute(select(func.count()).where(_of(name, ids), _is_open)).scalar_one()
+
+
+def awaiting(db: Connection, name: FollowUp, ids: Collection[int]) -> Sequence[int]:
+    """Those of these trailers for which it is unfinished."""
+    return db.scalars(select(_its.trailer_id).where(_of(name, ids), _is_open)).all()
 
 
 def failures(db: Connection, name: FollowUp, ids: Collection[int] | None = None) -> dict[int, str]:

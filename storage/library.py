@@ -8,10 +8,11 @@ from sqlalchemy.dialects.postgresql import insert
 
 from schemas.findings import Analysis, Shot
 from schemas.library import Card, Choices, Selection
-from storage import catalogue
+from storage import catalogue, people
 from storage.database import among
 from storage.films import has_tags
 from storage.tables import films, installation, models, trailers, vectors
+from storage.tables.people import faces
 from storage.tables.web import cards
 
 _GUESSES, _ACTIONS = 2, 3
@@ -72,6 +73,7 @@ def choices(db: Connection) -> Choices:
 
     columns = {"object": cards.c.objects, "action": cards.c.actions, "tag": films.c.tags}
     found = {name: _values(db, column) for name, column in columns.items()} | {"genre": _genres(db)}
+    found["person"] = set(people.aliases(db))
     return Choices(**{name: distinct(each) for name, each in found.items()})
 
 
@@ -95,6 +97,10 @@ def _conditions(db: Connection, chosen: Selection) -> Iterator[ColumnElement[boo
         yield films.c.genres.overlap(cast(spellings, films.c.genres.type)) | (
             is_unlabelled & predicted
         )
+    if chosen.person:
+        person_id = people.find(db, chosen.person)
+        theirs = select(faces.c.trailer_id).where(faces.c.person_id == person_id)
+        yield false() if person_id is None else trailers.c.id.in_(theirs)
     lists = (cards.c.objects, chosen.object), (cards.c.actions, chosen.action)
     yield has_tags([chosen.tag] if chosen.tag else [])
     yield from (column.contains([value]) for column, value in lists if value)

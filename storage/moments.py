@@ -11,12 +11,11 @@ from sqlalchemy.dialects.postgresql import distinct_on
 
 from schemas.findings import Analysis
 from schemas.moments import Moment
-from storage import catalogue
-from storage.database import among, bulk
+from storage import catalogue, sightings
+from storage.database import MOST_ROWS, among, bulk
 from storage.tables import analyses, editions, trailers
 from storage.tables.search import moments
 
-_MOST_MOMENTS = 10**9  # any number may be asked for, but SQL's has an end
 _VECTOR_HEADER = 4  # bytes, in pgvector's binary form
 
 
@@ -46,6 +45,7 @@ class Query:
     perfect: float  # the one that scores 1
     wants_cards: bool
     without: tuple[int, int] | None = None  # a trailer and its shot
+    people: Collection[int] = ()  # who must all be in it
 
 
 def replace(db: Connection, trailer_id: int, analyser: str, shots: Sequence[NewShot]) -> None:
@@ -70,6 +70,9 @@ def nearest(db: Connection, query: Query, count: int) -> list[Moment]:
         matches = matches.where(~moments.c.is_card)
     if query.without:
         matches = matches.where(tuple_(moments.c.trailer_id, moments.c.shot) != query.without)
+    if query.people:
+        theirs = sightings.shots_with(query.people)
+        matches = matches.where(tuple_(moments.c.trailer_id, moments.c.shot).in_(theirs))
     best = matches.subquery()
     rows = db.execute(
         select(trailers.c.id, catalogue.title, best.c.shot)
@@ -77,7 +80,7 @@ def nearest(db: Connection, query: Query, count: int) -> list[Moment]:
         .add_columns(func.least(best.c.product / query.perfect, 1).label("score"))
         .join_from(best, trailers)
         .order_by(best.c.product.desc(), trailers.c.id, best.c.shot)
-        .limit(min(count, _MOST_MOMENTS))
+        .limit(min(count, MOST_ROWS))
     )
     return [Moment(**row) for row in rows.mappings()]
 

@@ -58,6 +58,16 @@ def listed(db: Connection, ids: Collection[int] | None = None) -> list[Person]:
     return [Person(**row) for row in rows.mappings()]
 
 
+def get(db: Connection, person_id: int) -> Person:
+    if not (found := listed(db, [person_id])):
+        raise NotFoundError(f"There is no person {person_id}.")
+    return found[0]
+
+
+def named(db: Connection, name: str) -> Person | None:
+    return None if (found := find(db, name)) is None else get(db, found)
+
+
 def erase(db: Connection, person_id: int) -> None:
     """With their photos, and the vectors of all the faces that were taken for theirs."""
     nameless = update(faces).values(person_id=None, score=None, is_confirmed=False, vector=None)

@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Integer, Row, Select, cast, func, select, update
 
-from schemas.pipeline import Claim, Folder, Output, StageState, State, Step
+from schemas.pipeline import Claim, Folder, Output, Priority, StageState, State, Step
 from storage import cleanup
 from storage.tables import stages, tokens, trailers
 
@@ -187,6 +187,11 @@ def unfinished(db: Connection, trailer_id: int) -> Sequence[str]:
         stages.c.trailer_id == trailer_id, stages.c.state != StageState.DONE
     )
     return db.scalars(query).all()
+
+
+def is_reanalysis(db: Connection, claim: Claim) -> bool:
+    own = select(stages.c.priority).filter_by(trailer_id=claim.trailer_id, name=claim.stage)
+    return bool(db.scalar(own) == Priority.REANALYSIS)
 
 
 def _running() -> Select[*tuple[Any, ...]]:

@@ -12,6 +12,7 @@ from sqlalchemy import text
 
 import benchmarks.installation
 from benchmarks import stocking
+from benchmarks.inputs import dlib_faces
 from benchmarks.installation import running
 from matinee.stack import lifecycle
 from schemas.settings import settings
@@ -82,7 +83,7 @@ def empty_servers(servers):
 
 @pytest.fixture(scope="session")
 def stack(tiny_yolo):
-    with running(detector=tiny_yolo, host_rates="*=36000") as installation:
+    with running(detector=tiny_yolo, faces=dlib_faces(), host_rates="*=36000") as installation:
         yield installation
 
 

@@ -19,6 +19,7 @@ _STYLES = {"ok": "green", "warning": "yellow", "problem": "red"}
 def status(now: Status) -> RenderableType:
     lines = {
         "Trailers": ", ".join(f"{count} {state}" for state, count in now.trailers.items()),
+        "Faces": now.awaiting_faces and f"still to be sought in {now.awaiting_faces:,} of them",
         "Detector": now.detector,
         "Model": f"version {now.model}{', pinned' if now.pinned else ''}",
         "Training": now.training and _training(now.training),

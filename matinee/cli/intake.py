@@ -93,13 +93,15 @@ def exit_if_failed(records: Sequence[Trailer]) -> None:
 
 def follow(outcomes: Sequence[Outcome], *, wait: bool) -> list[Trailer]:
     from matinee.cli import terminal
-    from matinee.service import browsing, status, waiting
+    from matinee.service import browsing, people, status, waiting
 
     if ids := {outcome for outcome in outcomes if isinstance(outcome, int)}:
         for warning in status.unattended(dict.fromkeys(stage.queue for stage in PIPELINE)):
             terminal.complain(warning)
         if wait:
             terminal.progress("Analysing", waiting.follow(ids))
+            for warning in people.work(ids).warnings:
+                terminal.complain(warning)
     return browsing.records(outcomes)
 
 

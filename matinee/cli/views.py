@@ -8,8 +8,9 @@ from rich.text import Text
 
 from matinee.cli.caption_views import caption
 from matinee.cli.layout import facts, moment, table
+from matinee.cli.people_views import faces_of
 from matinee.cli.terminal import text
-from schemas.findings import Colour, Genre, Kind, Label, Motion, Shot
+from schemas.findings import CastMember, Colour, Genre, Kind, Label, Motion, Shot
 from schemas.pipeline import State
 from schemas.records import Match, Trailer, TrailerDetails
 from schemas.webhooks import Event, Webhook
@@ -106,6 +107,7 @@ def summary(trailer: TrailerDetails, alike: Sequence[Match] = ()) -> RenderableT
         "Picture": trailer.width and f"{trailer.width}x{trailer.height}, {length}",
         "Shots": pace,
         "Looks like": _scored(_likely(trailer.predicted_genres, 3)),
+        "Cast": ", ".join(map(_member, trailer.cast)),
         "Actions": _scored(trailer.actions[:3]),
         "Objects": objects,
         "Palette": trailer.colour and _palette(trailer.colour),
@@ -119,6 +121,9 @@ def summary(trailer: TrailerDetails, alike: Sequence[Match] = ()) -> RenderableT
 def details(trailer: TrailerDetails) -> RenderableType:
     rows = [(number, *_shot(shot)) for number, shot in enumerate(trailer.shots, 1)]
     headers = ["Shot", "Start", "End", "Opens with", "Action", "Objects", "Camera"]
+    if any(seen := [faces_of(shot) for shot in trailer.shots]):
+        headers.append("Faces")
+        rows = [(*row, faces) for row, faces in zip(rows, seen, strict=True)]
     said = [(n, caption(shot)) for n, shot in enumerate(trailer.shots, 1) if shot.caption]
     tables = [table(headers, rows), "", table(["Shot", "Caption"], said)] if rows else []
     return Group(summary(trailer), *tables)
@@ -145,6 +150,10 @@ def _shot(shot: Shot) -> tuple[object, ...]:
     objects = ", ".join(dict.fromkeys(each.label for each in shot.objects))
     times = f"{shot.start:.2f}", f"{shot.end:.2f}"
     return *times, shot.transition, action, objects, _camera(shot.motion)
+
+
+def _member(member: CastMember) -> str:
+    return f"{member.name} {member.seconds:.1f} s" if member.seconds else member.name
 
 
 def _problem(trailer: Trailer) -> str | None:

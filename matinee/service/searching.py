@@ -1,5 +1,6 @@
 """Finding moments by a phrase, a picture or a shot. An empty list means that nothing fits."""
 
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from threading import Lock
@@ -9,13 +10,14 @@ from schemas.errors import BadInputError, MatineeError, NotFoundError
 from schemas.findings import Mark
 from schemas.moments import Moment
 from schemas.settings import settings
-from storage import catalogue, moments
+from storage import catalogue, moments, people, sightings
 from storage.database import transaction
 from storage.moments import Query
 from tasks import analysers
 from tasks.indexes.moments import ANALYSER
 from workers.models import xclip_text
 from workers.models.conversion import converted
+from workers.search.names import named_in
 from workers.search.queries import QueryReader, Sought, like
 from workers.search.shots import unpacked
 
@@ -28,8 +30,20 @@ def prepare() -> None:
 
 
 def by_text(text: str, count: int = 10) -> list[Moment]:
+    """If it names people, these are their shots, and first those that fit the rest of it."""
+    _check_count(count)
+    with transaction() as db:
+        names, rest = named_in(text, people.aliases(db))
+        ids = {people.resolve(db, name) for name in names}
+        theirs = sightings.moments_with(db, ids, count) if ids else []
+    if ids and not rest:
+        return theirs
     reader, version = _reader()
-    return _find(reader.text(text), version, count)
+    if not theirs:  # what looked like a name may be a word
+        return _find(reader.text(text), version, count)
+    fitting = _find(reader.text(rest), version, count, showing=ids)
+    shown = {(each.id, each.shot) for each in fitting}
+    return [*fitting, *(each for each in theirs if (each.id, each.shot) not in shown)][:count]
 
 
 def by_picture(file: Path, count: int = 10) -> list[Moment]:
@@ -49,16 +63,24 @@ def by_shot(reference: str, shot: int, count: int = 10) -> list[Moment]:
 
 
 def _find(
-    sought: Sought | None, version: str, count: int, without: tuple[int, int] | None = None
+    sought: Sought | None,
+    version: str,
+    count: int,
+    without: tuple[int, int] | None = None,
+    showing: Collection[int] = (),
 ) -> list[Moment]:
-    if count < 0:
-        raise BadInputError(f"The number of results cannot be negative, and {count} is.")
+    _check_count(count)
     if sought is None:
         return []
     vector, floor, perfect, wants_cards = sought
-    query = Query(vector.tolist(), version, floor, perfect, wants_cards, without)
+    query = Query(vector.tolist(), version, floor, perfect, wants_cards, without, showing)
     with transaction() as db:
         return moments.nearest(db, query, count)
+
+
+def _check_count(count: int) -> None:
+    if count < 0:
+        raise BadInputError(f"The number of results cannot be negative, and {count} is.")
 
 
 def _check_black(trailer_id: int, shot: int) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from sqlalchemy import Connection
 
+from matinee.service import people
 from matinee.stack.home import USER, Endpoints
 from matinee.stack.supervisor import Supervisor
 from schemas.errors import MatineeError
@@ -28,13 +29,14 @@ def status() -> Status:
     supervisor, endpoints = Supervisor(settings().home), Endpoints.load(settings().home)
     processes = supervisor.processes()
     local = endpoints if processes else None
-    present = presence.read()
+    present, face_work = presence.read(), people.work()
     is_busy = bool(counts[State.QUEUED] or counts[State.RUNNING])
     warnings = [
         *(f"{name} keeps stopping. See {supervisor.log(name)}." for name in supervisor.stumbling()),
         *unattended(Queue, present),
         *(f"Watch {each.id} fails. {each.error}" for each in watched if each.error),
         *undelivered,
+        *face_work.warnings,
         *([training.reason] if training and training.state is State.FAILED else []),
         *([_reanalysis(lacking, is_busy=is_busy)] if lacking else []),
         *([_behind(now)] if now and now.is_behind and not lacking else []),
@@ -52,6 +54,7 @@ def status() -> Status:
         oldest_wait={queue: round(each.oldest_seconds) for queue, each in queues.items()},
         workers={queue: present.counts[queue] for queue in Queue},
         trailers=counts,
+        awaiting_faces=face_work.waiting,
         detector=detector.name if detector else None,
         model=now.served.version if now else None,
         pinned=bool(now and now.is_pinned),

@@ -1,15 +1,19 @@
-"""Following trailers until each is done or has failed."""
+"""Following trailers until each has failed, or is done and has its faces named."""
 
 import time
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from storage import catalogue
+from matinee.service import people
+from schemas.pipeline import FollowUp
+from storage import catalogue, follow_ups
 from storage.database import transaction
 from tasks import outages, serving
 
 _SHORTEST_PAUSE = 0.1
 _PAUSE_PER_LOOK = 20  # times as long as a look takes, so that watching does not slow the work
+_PAUSE_FOR_FACES = 0.5
+_ALL_BUT_FACES = 0.9
 
 
 def follow(ids: Collection[int]) -> Iterator[tuple[float, int]]:
@@ -27,8 +31,22 @@ def follow(ids: Collection[int]) -> Iterator[tuple[float, int]]:
     serving.follow_edition()  # now, so that the next command already sees it
 
 
+def follow_faces() -> Iterator[tuple[float, int]]:
+    """The same for the search for faces, in the whole catalogue."""
+    most = 0
+    while left := outages.outlast(people.work).waiting:
+        most = max(most, left)
+        yield most - left, most
+        time.sleep(_PAUSE_FOR_FACES)
+    yield most, most
+
+
 def _look(ids: set[int]) -> tuple[dict[int, float], dict[int, list[int]]]:
     with transaction() as db:
         shares = catalogue.shares_done(db, ids)
+        # Second, since the step that makes a trailer done also asks for its faces.
+        shares = (
+            dict.fromkeys(follow_ups.awaiting(db, FollowUp.FACES, ids), _ALL_BUT_FACES) | shares
+        )
         # One that has vanished may live on as its original, or as a playlist's videos.
         return shares, catalogue.current_ids(db, ids - set(shares))

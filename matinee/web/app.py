@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 
-from matinee.web import login, media, pages, problems
+from matinee.web import login, media, pages, people_pages, problems
 from matinee.web.api import (
     adding,
     audiences,
@@ -67,6 +67,7 @@ def create() -> FastAPI:
     app.include_router(media.router, dependencies=documented)
     app.include_router(login.router)
     app.include_router(pages.router)
+    app.include_router(people_pages.router)
     app.mount("/static/swagger", _Static(directory=str(files("fastapi_offline") / "static")))
     app.mount("/static", _Static(directory=FOLDER / "static"))
     for kind in (MatineeError, HTTPException, RequestValidationError, Exception):

@@ -1,7 +1,10 @@
 """Files that are sent as a request's whole body, and those that are sent back."""
 
 import io
+import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -10,6 +13,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import StreamingResponse
 
 from schemas.errors import BadInputError
+from tasks import scratch
 
 _STALL_SECONDS = 60
 _BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
@@ -41,6 +45,15 @@ class Body(io.RawIOBase):
                 return await anext(self._pieces, b"")
         except (ClientDisconnect, TimeoutError):
             raise BadInputError("The upload was broken off.") from None
+
+
+@contextmanager
+def saved(request: Request) -> Iterator[Path]:
+    """The body as a file, for as long as this lasts."""
+    with scratch.folder() as work:
+        with (work / "body").open("wb") as file:
+            shutil.copyfileobj(Body(request), file)
+        yield work / "body"
 
 
 def attachment(content: Iterator[bytes], name: str, media_type: str) -> StreamingResponse:

@@ -29,6 +29,7 @@ MEGABYTES = {
     "/api/viewings": 200,
     "/api/viewers/attributes": 200,
     "/api/lists": 50,
+    "/api/headshots": 50,
     "/api/captions": 50,
     "/api/captions/images": 50,
     **dict.fromkeys(_PICTURE_SEARCHES, 50),

@@ -17,6 +17,7 @@ from matinee.service import (
     forecasting,
     library,
     overlapping,
+    people,
     promoting,
     searching,
     surveying,
@@ -73,7 +74,14 @@ def add(request: Request) -> Response:
 @router.get("/trailers/{id}")
 def trailer(request: Request, id: Id) -> Response:
     card = library.card(id)
-    return render(request, "trailer.html", card=card, trailer=browsing.show(str(card.id)))
+    return render(
+        request,
+        "trailer.html",
+        card=card,
+        face_work=people.work({card.id}),  # first, or faces found in between would not be shown
+        trailer=browsing.show(str(card.id)),
+        names=people.names(),
+    )
 
 
 @router.get("/trailers/{id}/similar")

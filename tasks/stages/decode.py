@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 from schemas.pipeline import Output
@@ -21,11 +22,14 @@ def decode_once(attempt: Attempt) -> None:
         consumers = {name: each for name, each in analysers.recorded(db).items() if name in pending}
     folder = attempt.folder
     packs = {name: PackWriter(partial(features.save_pack_part, folder, name)) for name in consumers}
+    keyframe_times: list[float] = []
 
     def save(span: Span) -> None:
         attempt.lease.check()
         if span.opens_shot:
-            bucket.put(features.keyframe_key(folder, span.shot), decode.keyframe(span))
+            picture = decode.key_picture(span)
+            bucket.put(features.keyframe_key(folder, span.shot), decode.keyframe(picture))
+            keyframe_times.append(picture.time)
         for name, analyser in consumers.items():
             packs[name].add(analyser.sample(span))
 
@@ -34,7 +38,7 @@ def decode_once(attempt: Attempt) -> None:
         timeline = decode.decode(work / "source", save, _known(earlier.get(DECODE.name)))
     for pack in packs.values():
         pack.finish()
-    features.save(folder, timeline.to_arrays())
+    features.save(folder, replace(timeline, keyframe_times=keyframe_times).to_arrays())
     with transaction() as db:
         attempt.finish(db, decode.VERSION)
         trailers.set_kind(db, attempt.trailer_id, timeline.kind)

@@ -3,8 +3,9 @@ from functools import partial
 from schemas.pipeline import FollowUp
 from storage import analyses, follow_ups, library, models, pointer, stages
 from storage.database import transaction
-from tasks import analysers, encoding, features
+from tasks import analysers, encoding, faces, features
 from tasks.attempt import Attempt, stage_task
+from tasks.follow_ups import send
 from tasks.indexes import footage, moments
 from tasks.pipeline import ANALYSERS, DECODE, PUBLISH
 from workers import arrays
@@ -26,6 +27,7 @@ def publish(attempt: Attempt) -> None:
     analysis, blocks, extras = summarise(timeline, describers, loaded, keyframe_of)
     stored = {"blocks": arrays.to_bytes(blocks), "extras": arrays.to_bytes(extras, compress=False)}
     with transaction() as db:
+        has_faces_to_find = faces.are_wanted(db)
         served = pointer.hold(db).served
         attempt.finish(db)
         analyses.save(db, trailer_id, own.edition_id, analysis, outputs, **stored)
@@ -36,3 +38,8 @@ def publish(attempt: Attempt) -> None:
             follow_ups.request(db, FollowUp.CAPTIONS, [trailer_id])
         for model in {own, served}:
             encoding.encode(db, model, [trailer_id])
+        is_prompt = has_faces_to_find and not stages.is_reanalysis(db, attempt.claim)
+        if has_faces_to_find:
+            follow_ups.request(db, FollowUp.FACES, [trailer_id], is_prompt=is_prompt)
+    if is_prompt:
+        send(FollowUp.FACES, is_prompt=True)

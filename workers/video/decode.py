@@ -72,9 +72,13 @@ def decode(
     return Timeline(Kind.VIDEO, picture.size, video.duration, transitions + found, shots)
 
 
-def keyframe(span: Span) -> bytes:
-    """The sharpest of a few of the span's pictures, as a JPEG of the whole displayed frame."""
-    picture = max(span.spread(_KEYFRAME_CANDIDATES), key=_sharpness)
+def key_picture(span: Span) -> Picture:
+    """The sharpest of a few of the span's pictures."""
+    return max(span.spread(_KEYFRAME_CANDIDATES), key=_sharpness)
+
+
+def keyframe(picture: Picture) -> bytes:
+    """A JPEG of the whole displayed frame."""
     bgr = cv2.cvtColor(picture.rgb(picture.fit(_KEYFRAME_SIDE)), cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, _KEYFRAME_QUALITY])[1].tobytes()
 

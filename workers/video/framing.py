@@ -216,5 +216,6 @@ _FORMATS: list[tuple[bytes, Callable[[_Bytes], int]]] = [
     (rb"\x1f\x07\0", _dv_end),
     # TIFF, BMP, RealMedia, bare MPEG, Y4M, and space that is only reserved.
     (rb"II[*+]\0|MM\0[*+]|BM....\0{4}|\.RMF|\0\0\x01\xb3|YUV4MPEG2|\0{16}", _unstated_end),
+    (rb"P[1-6]\s", _unstated_end),  # Netpbm
     (rb"G@[\0\x11]|.{0,203}G((.{187}G){4}|(.{191}G){4}|(.{203}G){4})", _transport_stream_end),
 ]

@@ -13,7 +13,7 @@ Resize = Callable[[Array, Size], Array]
 
 
 def halved(plane: Array) -> Array:
-    height, width = (max(1, side // 2) for side in plane.shape)
+    height, width = (max(1, side // 2) for side in plane.shape[:2])
     return cv2.resize(plane[: 2 * height, : 2 * width], (width, height), None, 0, 0, cv2.INTER_AREA)
 
 

@@ -17,22 +17,27 @@ from workers.video.framing import Ending, read_ending
 from workers.video.limits import TOO_MANY_PIXELS, check_pixels
 from workers.video.picture import Picture
 
-_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF")
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "PPM")  # PPM: all of Netpbm
 _WHITES = ((1, 16), (255, 255), (65_535, 65_535))  # and the most that a highlight may reach
 
 
 def read_still(file: Path) -> Picture | None:
     """The picture in `file`, or None if it is not a still image."""
+    rgb = read_pixels(file)
+    return None if rgb is None else Picture.from_rgb(rgb)
+
+
+def read_pixels(file: Path) -> Array | None:
+    """The same as RGB."""
     ending = read_ending(file)
     try:
         with warnings.catch_warnings(action="ignore"):  # of large pictures and odd metadata
-            rgb = _read_rgb(file, ending)
+            return _read_rgb(file, ending)
     except Image.DecompressionBombError:
         raise BadInputError(TOO_MANY_PIXELS) from None
     except (OSError, RuntimeError, SyntaxError, ValueError, struct.error, cv2.error) as error:
         raise_if_machine_fault(error)
         raise IncompleteError("the image cannot be read to its end") from error
-    return None if rgb is None else Picture.from_rgb(rgb)
 
 
 def _read_rgb(file: Path, ending: Ending) -> Array | None:
@@ -44,7 +49,7 @@ def _read_rgb(file: Path, ending: Ending) -> Array | None:
         check_pixels(*image.size)
         if image.format in ("GIF", "PNG") and getattr(image, "is_animated", False):
             return None
-        if image.format not in ("BMP", "TIFF"):  # where zeros are black
+        if image.format not in ("BMP", "TIFF", "PPM"):  # where zeros are black
             ending.check_filled()
         ImageOps.exif_transpose(image, in_place=True)
         return np.asarray(_in_srgb(image))

@@ -1,6 +1,5 @@
 """Routes that find moments. An empty list means that nothing fits."""
 
-import shutil
 from typing import Annotated
 
 from fastapi import APIRouter, Path
@@ -8,10 +7,9 @@ from starlette.requests import Request
 
 from matinee.service import searching
 from matinee.web.api.parameters import Count, Id
-from matinee.web.bodies import RAW_BODY, Body
+from matinee.web.bodies import RAW_BODY, saved
 from schemas.moments import Moment
 from schemas.records import Text
-from tasks import scratch
 
 router = APIRouter(tags=["Search"])
 
@@ -24,10 +22,8 @@ def by_text(text: Text, k: Count = 10) -> list[Moment]:
 @router.post("/search/picture", openapi_extra=RAW_BODY)
 def by_picture(request: Request, k: Count = 10) -> list[Moment]:
     """An image as the body, of up to 50 MB. It is not kept."""
-    with scratch.folder() as work:
-        with (work / "picture").open("wb") as file:
-            shutil.copyfileobj(Body(request), file)
-        return searching.by_picture(work / "picture", k)
+    with saved(request) as file:
+        return searching.by_picture(file, k)
 
 
 @router.get("/trailers/{id}/shots/{shot}/alike")

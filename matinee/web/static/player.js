@@ -27,7 +27,7 @@ async function load(screen) {
 }
 
 function control() {
-  const [shots, panels, boxes] = [".shots button", ".shot", ".box"].map(all);
+  const [shots, panels] = [".shots button", ".shot"].map(all);
   const [timeline] = all(".timeline");
   const duration = Number(shots.at(-1).dataset.end);
   let current = 0;
@@ -40,7 +40,7 @@ function control() {
       shot.tabIndex = number === current ? 0 : -1;
       panels[number].hidden = number !== current;
     });
-    for (const box of boxes) {
+    for (const box of all(".box")) {
       const at = Number(box.dataset.time);
       box.hidden = !video.paused || Math.abs(at - time) > BOX_SECONDS || at < start || at >= end;
     }

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from matinee.web import app, login, pages
+from matinee.web import app, login, pages, people_pages
 from tests.media import CARPHONE
 
 ROUTES = sorted(
@@ -14,7 +14,7 @@ ROUTES = sorted(
     }
     | {
         (method, r.path)
-        for part in (pages, login)
+        for part in (pages, people_pages, login)
         for r in part.router.routes
         for method in r.methods
     }

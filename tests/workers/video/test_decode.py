@@ -75,7 +75,7 @@ def test_a_black_shot_is_marked(tmp_path):
 def test_a_still_is_one_shot_with_its_picture_as_keyframe(tmp_path):
     timeline, [span] = decoded(write_still(tmp_path / "a.png", scene(1)))
     assert (timeline.kind, timeline.size, timeline.duration) == ("still", (320, 180), 0)
-    shown = cv2.imdecode(np.frombuffer(keyframe(span), np.uint8), cv2.IMREAD_COLOR_RGB)
+    shown = cv2.imdecode(np.frombuffer(keyframe(span.pictures[0]), np.uint8), cv2.IMREAD_COLOR_RGB)
     assert cv2.absdiff(shown, scene(1)).mean() < 6
 
 

@@ -1,0 +1,42 @@
+"""Asking about people."""
+
+from schemas.people import FaceWork, Person, PersonDetails
+from schemas.pipeline import FollowUp
+from storage import follow_ups, headshots, people, sightings
+from storage.database import transaction
+
+
+def listing() -> list[Person]:
+    with transaction() as db:
+        return people.listed(db)
+
+
+def names() -> list[str]:
+    with transaction() as db:
+        return list(people.aliases(db))
+
+
+def id_of(name: str) -> int:
+    with transaction() as db:
+        return people.resolve(db, name)
+
+
+def show(person_id: int, count: int) -> PersonDetails:
+    """With at most `count` of their faces."""
+    with transaction() as db:
+        person = people.get(db, person_id)
+        return PersonDetails(**dict(person), sightings=sightings.of(db, person_id, count))
+
+
+def photo(photo_id: int) -> bytes:
+    with transaction() as db:
+        return headshots.jpeg(db, photo_id)
+
+
+def work(trailer_ids: set[int] | None = None) -> FaceWork:
+    """How the search for faces stands, in these trailers or in all."""
+    with transaction() as db:
+        return FaceWork(
+            waiting=follow_ups.unfinished(db, FollowUp.FACES, trailer_ids),
+            failures=follow_ups.failures(db, FollowUp.FACES, trailer_ids),
+        )

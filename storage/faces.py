@@ -1,0 +1,105 @@
+"""The faces that were found in trailers. A face keeps its row, and so what editors said of it."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
+
+from schemas.findings import Box
+from schemas.people import Candidate, Naming, SeenFace
+from storage.database import among
+from storage.tables import trailers
+from storage.tables.people import faces, rejections
+
+Namer = Callable[[Sequence[Candidate]], Mapping[int, Naming]]
+
+_SAME_PLACE = 0.3  # intersection over union; detectors draw their boxes differently
+_TRAILERS_AT_ONCE = 200
+
+_is_judged = faces.c.is_confirmed | select(1).where(rejections.c.face_id == faces.c.id).exists()
+
+
+def hold(db: Connection, trailer_ids: Collection[int]) -> None:
+    """Let nobody else change these trailers' faces, or take them down."""
+    chosen = select(trailers.c.id).where(among(trailers.c.id, trailer_ids))
+    db.execute(chosen.order_by(trailers.c.id).with_for_update(key_share=True))
+
+
+def replace(db: Connection, trailer_id: int, seen: Sequence[SeenFace]) -> None:
+    """One that an editor has judged stays, even if it was not found this time."""
+    former = list(db.execute(select(faces).where(faces.c.trailer_id == trailer_id)))
+    for face in seen:
+        values = face._asdict() | {"box": list(face.box), "is_small": face.vector is None}
+        if same := _counterpart(face, former):
+            former.remove(same)
+            db.execute(update(faces).where(faces.c.id == same.id).values(values))
+        else:
+            db.execute(insert(faces).values(trailer_id=trailer_id, **values))
+    if former:
+        db.execute(delete(faces).where(among(faces.c.id, [row.id for row in former]), ~_is_judged))
+
+
+def forget_vectors(db: Connection) -> None:
+    """All that a model made, and with it every name that no editor confirmed."""
+    db.execute(update(faces).where(~faces.c.is_confirmed).values(person_id=None, score=None))
+    db.execute(update(faces).values(vector=None))
+
+
+def forget_unjudged(db: Connection) -> None:
+    db.execute(delete(faces).where(~_is_judged))
+
+
+def lacking_vectors(db: Connection) -> Sequence[int]:
+    """The trailers with a face that could be named if it were described again."""
+    is_lacking = faces.c.vector.is_(None) & ~faces.c.is_small & ~faces.c.is_confirmed
+    return db.scalars(select(faces.c.trailer_id).where(is_lacking).distinct()).all()
+
+
+def rename(db: Connection, name: Namer, trailer_ids: Sequence[int] | None = None) -> None:
+    """Match the stored vectors afresh: those of these trailers, or all."""
+    if trailer_ids is None:
+        trailer_ids = sorted(db.scalars(select(faces.c.trailer_id).distinct()))
+    for start in range(0, len(trailer_ids), _TRAILERS_AT_ONCE):
+        _rename(db, name, trailer_ids[start : start + _TRAILERS_AT_ONCE])
+
+
+def _rename(db: Connection, name: Namer, trailer_ids: Sequence[int]) -> None:
+    rejected = select(func.array_agg(rejections.c.person_id))
+    rejected = rejected.where(rejections.c.face_id == faces.c.id)
+    rows = db.execute(
+        select(*faces.c["id", "trailer_id", "shot", "vector", "person_id", "score", "is_confirmed"])
+        .add_columns(rejected.scalar_subquery().label("rejected"))
+        .where(among(faces.c.trailer_id, trailer_ids))
+    ).all()
+    named = name([_candidate(row) for row in rows])
+    changes = [
+        {"face": row.id, "person_id": now[0], "score": now[1]}
+        for row in rows
+        if not row.is_confirmed
+        and (now := named.get(row.id, (None, None))) != (row.person_id, row.score)
+    ]
+    if changes:
+        db.execute(update(faces).where(faces.c.id == bindparam("face")), changes)
+
+
+def _candidate(row: Row[*tuple[Any, ...]]) -> Candidate:
+    confirmed_as = row.person_id if row.is_confirmed else None
+    picture = row.trailer_id, row.shot
+    return Candidate(row.id, picture, row.vector, confirmed_as, row.rejected or ())
+
+
+def _counterpart(
+    face: SeenFace, former: Sequence[Row[*tuple[Any, ...]]]
+) -> Row[*tuple[Any, ...]] | None:
+    """The one at the same place in the same shot. By time, since shots may be numbered anew."""
+    in_shot = [e for e in former if e.time == face.time or face.starts_at <= e.time < face.ends_at]
+    nearest = max(in_shot, key=lambda row: _overlap(row.box, face.box), default=None)
+    return nearest if nearest and _overlap(nearest.box, face.box) >= _SAME_PLACE else None
+
+
+def _overlap(one: Box, other: Box) -> float:
+    def area(box: Sequence[float]) -> float:
+        return max(box[2] - box[0], 0) * max(box[3] - box[1], 0)
+
+    shared = area([*map(max, one[:2], other[:2]), *map(min, one[2:], other[2:])])
+    return shared / (area(one) + area(other) - shared or 1)

@@ -1,0 +1,43 @@
+"""The default: YuNet finds faces and SFace describes them, both through OpenCV."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from workers.arrays import Array, unit
+from workers.faces.recogniser import Outline, Recogniser
+from workers.video.resizing import resize_quickly
+
+REPOSITORIES = ("opencv/face_detection_yunet", "opencv/face_recognition_sface")  # one for each file
+
+_SIDE = 640  # the file's input has this fixed shape, which not every engine of OpenCV will change
+
+
+class SFace(Recogniser):
+    FAMILY = "sface"
+    FILES = ("face_detection_yunet_2023mar.onnx", "face_recognition_sface_2021dec.onnx")
+    LIMIT = 1.128  # as OpenCV documents it; a cosine of 0.363
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        detector, describer = map(str, files)
+        self._detector = cv2.FaceDetectorYN.create(detector, "", (_SIDE, _SIDE))
+        self._describer = cv2.FaceRecognizerSF.create(describer, "")
+
+    def detect(self, rgb: Array) -> list[Outline]:
+        scale = min(_SIDE / max(rgb.shape), 1)
+        height, width = (max(round(side * scale), 1) for side in rgb.shape[:2])
+        square = np.zeros((_SIDE, _SIDE, 3), np.uint8)
+        square[:height, :width] = resize_quickly(rgb, (width, height))[..., ::-1]
+        # A row is x, y, width and height, five landmarks, and a score.
+        rows: Array | None = self._detector.detect(square)[1]
+        return [
+            Outline(np.r_[row[:2], row[:2] + row[2:4]], row[4:14])
+            for row in ([] if rows is None else rows / scale)
+        ]
+
+    def embed(self, rgb: Array, face: Outline) -> Array:
+        row = np.r_[face.corners, face.landmarks, 1].astype(np.float32)  # only landmarks are read
+        aligned = self._describer.alignCrop(rgb, row[None])
+        return unit(self._describer.feature(cv2.cvtColor(aligned, cv2.COLOR_RGB2BGR)).ravel())
