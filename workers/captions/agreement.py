@@ -13,14 +13,14 @@ _CLAUSE_ENDS = (LINKS - set(_JOINS)) | {SLOT, "that", "to", ".", "!", "?", ";", 
 
 def agreeing(words: Sequence[str], slot: int, *, is_plural: bool) -> dict[int, str]:
     """The verbs whose subject is this slot, by their place, as they should now read."""
-    forms = english.PLURAL_OF if is_plural else english.SINGULAR_OF
+    form_of = english.plural_of if is_plural else english.SINGULAR_OF.get
     said = [bare(word) for word in words]
     if not _is_subject(said[:slot]):
         return {}
     return {
-        place: words[place].replace(said[place], forms[said[place]])
+        place: words[place].replace(said[place], form)
         for place in _verbs([*said, "."], slot)
-        if said[place] in forms
+        if (form := form_of(said[place]))
     }
 
 
@@ -29,7 +29,7 @@ def _is_subject(before: Sequence[str]) -> bool:
     if not before:
         return True
     if before[-1] == "and":
-        return any(map(is_verb, before))
+        return any(map(_may_be_verb, before[1:]))
     return before[-1] not in PREPOSITIONS and before[-1] not in english.PLURAL_OF
 
 
@@ -39,7 +39,7 @@ def _verbs(said: Sequence[str], slot: int) -> Iterator[int]:
         first = said.index(closing, first + 1) + 1
     while _is_adverb(said[first]):
         first += 1
-    if not is_verb(said[first]):
+    if not _may_be_verb(said[first]):
         return
     yield first
     latest = first
@@ -56,13 +56,17 @@ def _continues(said: Sequence[str], verb: int, place: int) -> bool:
     between = [each for each in said[verb + 1 : place] if not _is_adverb(each)]
     if not is_verb(word) or not between or between[-1] not in _JOINS:
         return False
-    if (word in english.PLURAL_OF) != (said[verb] in english.PLURAL_OF):
+    if (word in english.PLURAL_OF) != bool(english.plural_of(said[verb])):
         return False
     return (
         english.PLURAL_OF.get(word, word) not in english.NOUNS_TOO
         or all(each in _JOINS or is_punctuation(each) for each in between)
         or said[place + 1] in DETERMINERS | {"to", "at"}
     )
+
+
+def _may_be_verb(word: str) -> bool:
+    return is_verb(word) or bool(english.plural_of(word))
 
 
 def _is_adverb(word: str) -> bool:

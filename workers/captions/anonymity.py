@@ -4,6 +4,7 @@ Nothing tells a person's name from a place's for sure, so every proper name goes
 taken for a name unless something else explains it.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -21,6 +22,7 @@ _ORGANISATIONS = word_set(
     "afp agency ap archive archives bbc entertainment epa films getty images media netflix news "
     "photo photos pictures press productions reuters shutterstock studio studios"
 )
+_LEAST_IN_LOWER_CASE = 0.2
 _MOST_PARTS = 3  # of a name that has no capitals to mark it
 
 Caption = Sequence[str]
@@ -28,7 +30,7 @@ Caption = Sequence[str]
 
 def anonymous(captions: Sequence[Caption]) -> list[list[str]]:
     """The captions' words, with each proper name made a slot, left out or hidden."""
-    in_lower_case = {bare(word) for caption in captions for word in caption if word.islower()}
+    in_lower_case = _often_in_lower_case(captions)
     suspects = [set(_suspects(caption, in_lower_case)) for caption in captions]
     # "Rock" may open a sentence innocently, but not where "Chris Rock" is in another.
     named = {
@@ -37,16 +39,25 @@ def anonymous(captions: Sequence[Caption]) -> list[list[str]]:
         for place in places
         if bare(caption[place]) not in _COMMON
     }
+    named |= {word.lower() for word in named} - in_lower_case
     return [
         _without(caption, places | {at for at, word in enumerate(caption) if word.strip() in named})
         for caption, places in zip(captions, suspects, strict=True)
     ]
 
 
+def _often_in_lower_case(captions: Sequence[Caption]) -> set[str]:
+    """Often, since a name may be typed so now and then."""
+    words = [word for caption in captions for word in caption]
+    uses, small = Counter(map(bare, words)), Counter(bare(word) for word in words if word.islower())
+    return {word for word in small if small[word] >= _LEAST_IN_LOWER_CASE * uses[word]}
+
+
 def _suspects(caption: Caption, in_lower_case: set[str]) -> Iterator[int]:
     said = [*map(bare, caption), ""]
     capitals = [word != word.lower() for word in caption] + [False]
-    is_german = language_of(caption) is GERMAN
+    language = language_of(caption[1:])
+    common = language.small_words | english.OPENERS
     for place, word in enumerate(said[:-1]):
         opens = starts_sentence("".join(caption[:place]))
         if opens and not capitals[place]:
@@ -54,11 +65,11 @@ def _suspects(caption: Caption, in_lower_case: set[str]) -> Iterator[int]:
         if not capitals[place] or _is_of_a_credit(said, place):
             continue
         stands_alone = not capitals[place + 1]
-        is_ordinary_opener = word in _COMMON or (
+        is_ordinary_opener = word in (_COMMON if stands_alone else common) or (
             stands_alone and word in in_lower_case and said[place + 1] not in english.PLURAL_OF
         )
         is_german_noun = (
-            is_german
+            language is GERMAN
             and stands_alone
             and not (capitals[place - 1] and said[place - 1] not in _SMALL)
             and any(

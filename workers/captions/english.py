@@ -25,6 +25,11 @@ OPENERS = word_set(
 )
 
 _SAME_IN_THE_PAST = word_set("beat burst cast cut hit hurt let put quit read set shut split spread")
+_NOT_VERBS = (
+    PREPOSITIONS
+    | ADVERBS
+    | word_set("indoors outdoors upstairs downstairs backwards sideways seconds moments years")
+)
 # After "and", these are as likely to be things: "a hat and dress", "food and drinks".
 NOUNS_TOO = word_set(
     "answer attack battle block board book brush call cook cover cross dance dress drink drop face "
@@ -74,6 +79,15 @@ SINGULAR_OF = _PAIRS | {
 PLURAL_OF = {singular: plural for plural, singular in SINGULAR_OF.items()} | {
     with_s(verb): verb for verb in _SAME_IN_THE_PAST
 }
+
+
+def plural_of(verb: str) -> str | None:
+    """By the ending, if the verb is not a known one. None if that is no singular's."""
+    if verb in PLURAL_OF:
+        return PLURAL_OF[verb]
+    if verb in _NOT_VERBS or not re.fullmatch("[a-z]{2,}[^isu]s", verb):
+        return None
+    return re.sub("(?:(?<=ss|zz|ch|sh)e|(?<=x)e)?s$", "", re.sub("(?<=..)ies$", "ys", verb))
 
 
 def is_verb(word: str) -> bool:
