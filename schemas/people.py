@@ -23,11 +23,11 @@ Name = Annotated[str, Field(max_length=200), AfterValidator(tidy), AfterValidato
 
 
 class Introduction(BaseModel, extra="forbid"):
-    """Of someone who is known already, it replaces the description and adds the aliases."""
+    """Of someone who is known already, it replaces what it gives and leaves the rest."""
 
     name: Name
     description: Annotated[str, Field(max_length=2000), AfterValidator(storable)] | None = None
-    aliases: Annotated[list[Name], Field(max_length=100)] = []
+    aliases: Annotated[list[Name], Field(max_length=100)] | None = None
 
 
 class Person(BaseModel):

@@ -1,14 +1,12 @@
 """The team's own collection of people."""
 
 import unicodedata
-from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, func, select, true, update
 from sqlalchemy.dialects.postgresql import aggregate_order_by, insert
 
 from schemas.errors import NotFoundError
 from schemas.people import Introduction, Person, tidy
-from storage.database import among
 from storage.tables.people import faces, headshots, people
 
 
@@ -38,13 +36,13 @@ def introduce(db: Connection, given: Introduction) -> int:
     db.execute(insert(people).values(name=name, key=key_of(name)).on_conflict_do_nothing())
     known = db.execute(select(people).where(people.c.key == key_of(name)).with_for_update()).one()
     description = known.description if given.description is None else given.description.strip()
-    also = list(dict.fromkeys([*known.aliases, *given.aliases]))
+    also = known.aliases if given.aliases is None else list(dict.fromkeys(given.aliases))
     change = update(people).values(description=description or None, aliases=also)
     db.execute(change.where(people.c.id == known.id))
     return int(known.id)
 
 
-def listed(db: Connection, ids: Collection[int] | None = None) -> list[Person]:
+def listed(db: Connection, person_id: int | None = None) -> list[Person]:
     photos = select(func.array_agg(aggregate_order_by(headshots.c.id, headshots.c.id)))
     photos = photos.where(headshots.c.person_id == people.c.id)
     seen = select(func.count(faces.c.trailer_id.distinct())).where(faces.c.person_id == people.c.id)
@@ -52,14 +50,14 @@ def listed(db: Connection, ids: Collection[int] | None = None) -> list[Person]:
         select(*people.c["id", "name", "description", "aliases"])
         .add_columns(func.coalesce(photos.scalar_subquery(), "{}").label("photos"))
         .add_columns(seen.scalar_subquery().label("trailers"))
-        .where(true() if ids is None else among(people.c.id, ids))
+        .where(true() if person_id is None else people.c.id == person_id)
         .order_by(people.c.key)
     )
     return [Person(**row) for row in rows.mappings()]
 
 
 def get(db: Connection, person_id: int) -> Person:
-    if not (found := listed(db, [person_id])):
+    if not (found := listed(db, person_id)):
         raise NotFoundError(f"There is no person {person_id}.")
     return found[0]
 

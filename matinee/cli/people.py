@@ -28,7 +28,7 @@ def add(
     ] = None,
     description: Annotated[str | None, Option(help="Such as their role.")] = None,
     aliases: Annotated[
-        list[str] | None, Option("--alias", help="Another name of theirs. Repeat it for several.")
+        list[str] | None, Option("--alias", help="Repeat it. They replace the old aliases.")
     ] = None,
     wait: Wait = False,
     as_json: Json = False,
@@ -41,7 +41,7 @@ def add(
     from workers.ingest.headshots import expand
 
     try:
-        given = expand(name, photos or [], description, aliases or [])
+        given = expand(name, photos or [], description, aliases)
     except ValidationError as error:
         first = error.errors()[0]
         raise typer.BadParameter(first["msg"], param_hint=str(first["loc"][0])) from None

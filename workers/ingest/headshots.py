@@ -11,9 +11,9 @@ from workers.ingest.locations import is_media_name
 
 
 def expand(
-    name: str, photos: Sequence[Path], description: str | None, aliases: Sequence[str]
+    name: str, photos: Sequence[Path], description: str | None, aliases: Sequence[str] | None
 ) -> list[tuple[Introduction, list[Path]]]:
-    if not photos and description is None and not aliases and os.path.isdir(name):
+    if not photos and description is None and aliases is None and os.path.isdir(name):
         return _people_in(Path(name))
     if is_media_name(name) or (os.sep in name and not photos):
         raise BadInputError(
@@ -21,7 +21,8 @@ def expand(
             "or only a folder that has a subfolder for each person."
         )
     files = [file for photo in photos for file in _files_of(photo)]
-    return [(Introduction(name=name, description=description, aliases=list(aliases)), files)]
+    also = None if aliases is None else [each for each in aliases if each.strip()]
+    return [(Introduction(name=name, description=description, aliases=also), files)]
 
 
 def _files_of(photo: Path) -> list[Path]:

@@ -34,7 +34,7 @@ def listing() -> list[Person]:
 
 @router.post("/people")
 def add(given: Introduction) -> Person:
-    """Add a person. For a known one, it replaces the description and adds the aliases."""
+    """Add a person. For a known one, it replaces the description or aliases that are given."""
     return _person(enrolling.enrol([(given, [])])[0])
 
 

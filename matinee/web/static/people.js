@@ -6,15 +6,16 @@ import { refresh } from "./live.js";
 const dialog = document.getElementById("enrolment");
 const form = dialog.querySelector("form");
 const problem = form.querySelector(".error");
+const isChanged = (field) => field.value !== field.defaultValue;
 
 /** Resolves with the reasons for any refusals. */
 async function enrol({ name, description, aliases, photos }) {
   const person = await api("POST", "/api/people", {
     name: name.value,
-    description: description.value === description.defaultValue ? null : description.value,
-    aliases: aliases.value.split(",").filter((each) => each.trim()),
+    description: isChanged(description) ? description.value : null,
+    aliases: isChanged(aliases) ? aliases.value.split(",").filter((each) => each.trim()) : null,
   });
-  if (name.defaultValue) description.defaultValue = description.value;
+  if (name.defaultValue) for (const each of [description, aliases]) each.defaultValue = each.value;
   const address = `/api/headshots?${new URLSearchParams({ person: person.name })}`;
   const refusals = [];
   for (const file of photos.files) {

@@ -107,6 +107,16 @@ def test_a_refused_photo_stops_no_other_and_alone_adds_nobody(enrol):
     assert enrol(SECOND, scene(1)).person is None
 
 
+def test_adding_someone_again_changes_only_what_is_given(empty_servers):
+    def add(name, **said):
+        person = enrolling.enrol([(Introduction(name=name, **said), [])])[0].person
+        return person.name, person.description, person.aliases
+
+    add("Pérson 2", description="The lead", aliases=["Two"])
+    assert add(" PE\u0301RSON  2", aliases=["Second"]) == ("Pérson 2", "The lead", ["Second"])
+    assert add("Pérson 2", description="") == ("Pérson 2", None, ["Second"])
+
+
 def test_removal_erases_a_persons_vectors_and_the_last_one_erases_all(enrol, video):
     reference = video(group(FIRST, SECOND))
     first, second = (enrol(name).person for name in (FIRST, SECOND))
