@@ -101,7 +101,7 @@ def milliseconds(network: runner.Runner, captioner: Captioner) -> float:
     times = []
     for jpeg in [path.read_bytes() for path in data("coco/val2017").iterdir()]:
         started = time.perf_counter()
-        captioner.write(*encoding.grids(network, [jpeg]))
+        captioner.write(next(encoding.grids(network, [jpeg])))
         times.append(time.perf_counter() - started)
     return 1000 * float(np.median(times))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from workers.captions import english
 from workers.captions.languages import ENGLISH, LANGUAGES
 from workers.captions.spellings import Spellings, folded
-from workers.captions.words import APOSTROPHES, LETTERS, SLOT, starts_sentence
+from workers.captions.words import APOSTROPHES, LETTERS, SLOT, starts_sentence, word_set
 
 _PART = re.compile(rf"(?!(?<=[{APOSTROPHES}])[sS]\b)(?:{LETTERS})")
 _WITHIN_A_NAME = re.compile(rf"\s*|[-\u2010\u2011\u00b7\u30fb{APOSTROPHES}]")
@@ -17,7 +17,10 @@ _RUN = re.compile(
 )
 _GENERATIONS = ("jr", "sr", "ii", "iii")
 _ORDINARY = ENGLISH.small_words | english.OPENERS
-_NOT_BEFORE_A_SURNAME = english.DETERMINERS | {"in", "at", "on", "from", "over"}  # "in Washington"
+# "In Washington" is a place, and "del Toro" is the end of some longer name.
+_NOT_BEFORE_A_SURNAME = english.DETERMINERS | word_set(
+    "in at on from over al bin da de del della den der di dos du el la le ter van von"
+)
 _LONGER_THAN_WORDS = 7  # "zendaya" is a name in any case, but "prince" and "common" are not
 
 
@@ -68,13 +71,15 @@ class Names:
 
     def _longest(self, text: str, parts: Sequence[_Part], first: int) -> tuple[str | None, int]:
         """Whose name starts at this part, and at which part to go on."""
-        reach = first + 1
+        has_capitals, reach = not text.islower(), first + 1
+        if has_capitals and not parts[first].is_capital and parts[first].key not in self._parts:
+            return None, reach
         while reach < min(len(parts), first + self._most_parts) and parts[reach].is_joined:
             reach += 1
         for end in range(reach, first + 1, -1):
             if end < len(parts) and parts[end].is_joined and parts[end].key in _GENERATIONS:
                 continue
-            if name := self._in_full(parts[first:end], has_capitals=not text.islower()):
+            if name := self._in_full(parts[first:end], has_capitals=has_capitals):
                 return name, end
         return self._in_a_word(text, parts, first), first + 1
 
@@ -99,7 +104,8 @@ class Names:
         after = next((each for each in parts[place + 1 : place + 2] if each.is_joined), None)
         if any(each and each.is_capital and each.key not in _ORDINARY for each in (before, after)):
             return None  # a part of some other name
-        acts = after is not None and after.key in english.PLURAL_OF
+        verb = english.PLURAL_OF.get(after.key) if after else None
+        acts = verb is not None and verb not in english.NOUNS_TOO  # not "Stone steps"
         opens = starts_sentence(text[: part.start])
         if opens and part.key in _ORDINARY and not acts:
             return None
@@ -116,11 +122,12 @@ def _keys(name: str) -> list[str]:
 def _parts(text: str) -> list[_Part]:
     parts: list[_Part] = []
     for match in _PART.finditer(text):
-        key, is_joined = folded(match[0]), False
+        key, is_capital, is_joined = folded(match[0]), not match[0][0].islower(), False
         if parts:
             gap = text[parts[-1].end : match.start()]
             if len(parts[-1].key) == 1 or key in _GENERATIONS:
                 gap = gap.lstrip(".,")
             is_joined = bool(_WITHIN_A_NAME.fullmatch(gap))
-        parts.append(_Part(*match.span(), key, not match[0][0].islower(), is_joined))
+            is_capital |= gap == "-" and parts[-1].is_capital  # "Kang-ho"
+        parts.append(_Part(*match.span(), key, is_capital, is_joined))
     return parts

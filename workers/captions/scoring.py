@@ -35,13 +35,12 @@ def tallies(said: Sequence[str], references: References) -> Array:
 
 def bleu(by_picture: Array, draws: Array, order: int = _ORDER) -> Array:
     """Corpus BLEU from 0 to 1, for each row of `draws`, which say how often a picture counts."""
-    scores = (
-        BLEU.compute_bleu(
-            sums[:order], sums[_ORDER:][:order], *sums[-2:], "exp", max_ngram_order=order
-        )
-        for sums in (draws @ by_picture).astype(int).tolist()
-    )
-    return np.array([each.score / 100 for each in scores])
+
+    def score(sums: list[int]) -> float:
+        hits, totals, (length, wanted) = sums[:order], sums[_ORDER:][:order], sums[-2:]
+        return BLEU.compute_bleu(hits, totals, length, wanted, "exp", max_ngram_order=order).score
+
+    return np.array([score(sums) for sums in (draws @ by_picture).astype(int).tolist()]) / 100
 
 
 def measures(said: Sequence[str], references: References) -> dict[str, float]:

@@ -16,6 +16,9 @@ NAMES = Names(
         "Robert Downey": [],
         "Leonardo DiCaprio": [],
         "Zendaya": [],
+        "Emma Stone": [],
+        "Benicio del Toro": [],
+        "Song Kang-ho": [],
         "Prince": [],
         "成龍": [],
     }
@@ -39,6 +42,7 @@ NAMES = Names(
         ("Leonardo Di Caprio", "Leonardo DiCaprio"),
         ("the Rock", "Dwayne Johnson"),
         ("Chris Prat", "Chris Pratt"),
+        ("Song Kamg-ho", "Song Kang-ho"),
         ("zendaya", "Zendaya"),
     ],
 )
@@ -54,7 +58,9 @@ def test_a_name_is_found_however_it_is_spelt(spelt, name, rest):
         "Chris Pine waves.",
         "Maggie Smith waves.",
         "Colin Hanks waves.",
-        "Johnson waves.",
+        "Johnson sings.",
+        "Stone steps lead up.",
+        "Guillermo del Toro waves.",
         "Robert Downey Jr. waves.",
         "Then Tom thanks the crew.",
         "A prince sits on the rock.",
