@@ -25,6 +25,7 @@ from benchmarks.installation import Installation, running
 _ENROLLED, _STRANGERS = range(1, 31), range(31, 41)
 _HEADSHOTS, _PROBES = (1, 2), range(3, 11)
 _PHOTO_SIZE, _FACE_SIZE = (1920, 1080), (276, 336)
+_TIMED_FACE = 3, 3  # a person, and a frontal photo of theirs that is not enrolled
 _WARM_UPS, _RUNS = 3, 9  # each process loads the model for its first photo
 _POLL_SECONDS = 0.04
 
@@ -107,10 +108,10 @@ def _photos(work: Path) -> Iterator[tuple[Path, str]]:
     """Each is a real scene with one enrolled person's face pasted in, and comes with their name."""
     scene = Image.open(min(data("coco/val2017").iterdir())).convert("RGB").resize(_PHOTO_SIZE)
     for number in count():
-        photo, person = scene.copy(), _ENROLLED[number % 2]
-        photo.paste(Image.open(_face(person, _PROBES[0])).resize(_FACE_SIZE), (20 * number, 300))
+        photo = scene.copy()
+        photo.paste(Image.open(_face(*_TIMED_FACE)).resize(_FACE_SIZE), (20 * number, 300))
         photo.save(file := work / f"photo{number}.jpg", quality=90)
-        yield file, _name(person)
+        yield file, _name(_TIMED_FACE[0])
 
 
 def _by_api(api: httpx.Client, photo: Path, name: str) -> Timings:
@@ -154,7 +155,8 @@ def _by_commands(matinee: Installation, photo: Path, name: str) -> Timings:
 
 
 def main() -> None:
-    asked, targets = sys.argv[1:] or ["accuracy", "speed"], {}
+    asked = sys.argv[1:] or ["accuracy", "speed"]
+    targets: dict[str, bool] = {}
     with (
         running(detector=random_yolo(), faces=dlib_faces()) as matinee,
         TemporaryDirectory() as work,

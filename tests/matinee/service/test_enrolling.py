@@ -2,6 +2,7 @@
 
 import threading
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import text
@@ -14,7 +15,7 @@ from schemas.library import Selection
 from schemas.people import Introduction
 from schemas.pipeline import Folder, FollowUp, Output
 from schemas.settings import settings
-from storage import bucket, follow_ups, stages
+from storage import bucket, follow_ups, moments, stages
 from storage.database import transaction
 from tasks import faces as finding
 from tasks import features
@@ -22,7 +23,9 @@ from tasks import follow_ups as turns
 from tests.faces import FIRST, SECOND, group, portrait
 from tests.matinee.service.shots import AXES, trailer
 from tests.media import scene, write_still
+from tests.storage.driving import do
 from workers.faces import loading, pictures
+from workers.search.queries import Sought
 from workers.video.shots import Transition
 from workers.video.timeline import Timeline
 
@@ -99,6 +102,16 @@ def test_enrolling_tags_the_catalogue_and_later_needs_only_the_stored_vectors(en
     video(scene(2))
     totals = [library.shelf(Selection(person=each)).total for each in (SECOND, "Nobody", None)]
     assert totals == [1, 0, 2]
+
+
+def test_the_rest_of_a_search_orders_a_persons_shots_and_adds_none(enrol, video, monkeypatch):
+    trailer_id = int(video(group(FIRST), scene(1), group(FIRST)))
+    enrol(FIRST)
+    work()
+    version = do(moments.shots_of, [trailer_id])[trailer_id][0].version
+    reader = SimpleNamespace(text={"rides": Sought(AXES[1] + AXES[2], 0.5, 1, False)}.get)
+    monkeypatch.setattr(searching, "_reader", lambda: (reader, version))
+    assert [each.shot for each in searching.by_text(f"{FIRST} rides")] == [2, 0]
 
 
 def test_a_refused_photo_stops_no_other_and_alone_adds_nobody(enrol):
