@@ -97,12 +97,12 @@ def attention_on_shapes(
 
 
 def milliseconds(network: runner.Runner, captioner: Captioner) -> float:
-    """For one photo at a time, from its JPEG to its words."""
+    """Of processor time, for one photo at a time, from its JPEG to its words."""
     times = []
     for jpeg in [path.read_bytes() for path in data("coco/val2017").iterdir()]:
-        started = time.perf_counter()
+        started = time.process_time()
         captioner.write(next(encoding.grids(network, [jpeg])))
-        times.append(time.perf_counter() - started)
+        times.append(time.process_time() - started)
     return 1000 * float(np.median(times))
 
 
@@ -114,7 +114,7 @@ def main() -> None:
     of_photos, _ = trained("COCO", photos)
     on_shapes, area = attention_on_shapes(of_shapes, pictures, tests)
     print(f"Attention on the shapes: {on_shapes:.2f}, where even attention gives {area:.2f}.")
-    print(f"A 640-pixel photo takes {milliseconds(network, of_photos):.0f} ms.\n")
+    print(f"A 640-pixel photo takes {milliseconds(network, of_photos):.0f} ms of processor time.\n")
 
     held_out = [each for each in photos if each.split is Split.GATE]
     rows = {

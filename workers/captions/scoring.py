@@ -40,7 +40,7 @@ def bleu(by_picture: Array, draws: Array, order: int = _ORDER) -> Array:
         hits, totals, (length, wanted) = sums[:order], sums[_ORDER:][:order], sums[-2:]
         return BLEU.compute_bleu(hits, totals, length, wanted, "exp", max_ngram_order=order).score
 
-    return np.array([score(sums) for sums in (draws @ by_picture).astype(int).tolist()]) / 100
+    return np.array([score(sums) / 100 for sums in (draws @ by_picture).astype(int).tolist()])
 
 
 def measures(said: Sequence[str], references: References) -> dict[str, float]:

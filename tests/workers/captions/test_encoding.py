@@ -20,5 +20,5 @@ def test_a_grid_covers_the_whole_picture_whatever_its_size():
     change = np.square(taught - blank, dtype=np.float32).sum(axis=2)
     row, column = np.unravel_index(change.argmax(), change.shape)
     assert row <= 1
-    assert column >= 5
+    assert column >= blank.shape[1] - 2
     assert np.square(taught - met, dtype=np.float32).sum() < change.sum() / 4

@@ -7,10 +7,9 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from workers.captions.encoding import SIDE
 from workers.models import hub
 from workers.models.networks import IMAGENET_MEAN, IMAGENET_STD, Network, Normalise
-
-_SIDE = 224
 
 
 class ResNetGrid(Network):
@@ -25,10 +24,10 @@ class ResNetGrid(Network):
         self.early = nn.Sequential(*(stages[each] for each in early))
         self.late = nn.Sequential(stages["layer3"], stages["layer4"])
         self.facts = {}
-        self.shapes = [[-1, _SIDE, _SIDE, 3]]
+        self.shapes = [[-1, SIDE, SIDE, 3]]
 
     def example(self) -> tuple[Tensor, ...]:
-        return (torch.zeros(2, _SIDE, _SIDE, 3, dtype=torch.uint8),)
+        return (torch.zeros(2, SIDE, SIDE, 3, dtype=torch.uint8),)
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, ...]:
         # The last stage knows what things are, but has lost much of their colour and place.
