@@ -1,5 +1,6 @@
 """Captions: the team's own, and those that Matinee writes."""
 
+import re
 from enum import StrEnum
 from typing import Annotated
 
@@ -9,6 +10,9 @@ from schemas.errors import BadInputError
 
 LONGEST_CAPTION = 500
 MOST_PICTURES = 20_000  # that a training learns from
+
+# Controls, and the noncharacters that stand for slots.
+_UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1b\x7f\ufdd0-\ufdef]")
 
 
 class Author(StrEnum):
@@ -24,7 +28,7 @@ class Taught(BaseModel):
     source: str
     trailer_id: int | None
     captions: list[str]
-    slotted: list[str]  # with slots for the names that were found
+    slotted: list[str]  # with {people} for the names that were found
 
 
 class Look(BaseModel):
@@ -36,7 +40,7 @@ class Look(BaseModel):
 
 def clean(caption: str) -> str:
     """One line of storable text."""
-    line = " ".join(caption.replace("\0", "").encode(errors="replace").decode().split())
+    line = " ".join(_UNPRINTABLE.sub("", caption).encode(errors="replace").decode().split())
     if not line:
         raise BadInputError("The caption is empty.")
     if len(line) > LONGEST_CAPTION:

@@ -14,6 +14,8 @@ from storage.database import among
 from storage.tables import identities, installation, models, trailers
 from storage.tables.captions import taught_pictures, written_captions
 
+SEVERAL = 2  # a caption is written for nobody, for one person, and for so many or more
+
 _taught, _written = taught_pictures.c, written_captions.c
 _stamp = func.hashtextextended(cast(func.row(_taught.id, _taught.slotted), Text), 0)
 

@@ -8,7 +8,7 @@ from schemas.findings import Mark
 from schemas.pipeline import FollowUp
 from schemas.settings import settings
 from storage import bucket, captions, catalogue, follow_ups, pointer
-from storage.captions import Written
+from storage.captions import SEVERAL, Written
 from storage.database import transaction
 from tasks import versions
 from tasks.lease import Lease
@@ -27,7 +27,7 @@ def write(trailer_id: int, token: int, lease: Lease) -> None:
     if captioner := versions.weights(model).captions:
         for keyframe in keyframes:
             lease.check()
-            rows += _both_cases(captioner, keyframe, *grids([bucket.get(keyframe)]))
+            rows += _each_case(captioner, keyframe, *grids([bucket.get(keyframe)]))
     with transaction() as db:
         follow_ups.errand(FollowUp.CAPTIONS, trailer_id).finish(db, token)
         captions.save_written(db, trailer_id, model.captioner or "", rows)
@@ -42,10 +42,9 @@ def _encoder() -> Runner:
     return runner.load(encoding.RECIPE, settings().cache)
 
 
-def _both_cases(captioner: Captioner, keyframe: str, grid: Array) -> list[Written]:
+def _each_case(captioner: Captioner, keyframe: str, grid: Array) -> list[Written]:
     found = []
-    for people in (0, 1):
-        written = captioner.write(grid, people)
+    for people, written in enumerate(captioner.write_for_each(grid, range(SEVERAL + 1))):
         levels = 255 * written.attention / written.attention.max(axis=(1, 2), keepdims=True)
         found.append(Written(keyframe, people, written.words, levels.astype(np.uint8).tobytes()))
     return found

@@ -10,7 +10,7 @@ from schemas.errors import MatineeError, NotFoundError
 from schemas.findings import Shot
 from schemas.records import TrailerDetails
 from storage import captions, catalogue
-from storage.captions import Written
+from storage.captions import SEVERAL, Written
 from storage.database import transaction
 from workers.captions.composing import compose
 from workers.captions.filling import fill
@@ -60,7 +60,7 @@ def looks(reference: str, place: int) -> list[Look]:
 
 
 def _written_for(shot: Shot, written: dict[tuple[str, int], Written]) -> Written | None:
-    return written.get((shot.keyframe, int(bool(shot.people))))
+    return written.get((shot.keyframe, min(len(shot.people), SEVERAL)))
 
 
 def _names(shot: Shot) -> list[str]:

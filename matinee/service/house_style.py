@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from workers.captions.names import Names
-
 from matinee.service import browsing, captioning
 from schemas.captions import Taught, clean
 from schemas.errors import BadInputError, MatineeError, NotFoundError, OutageError
@@ -15,6 +13,8 @@ from schemas.records import CaptionsImport, Refusal, TrailerDetails, storable
 from storage import bucket, captions, identities, people
 from storage.captions import Lesson
 from storage.database import transaction
+from workers.captions.names import Names
+from workers.captions.words import SLOT
 from workers.ingest.captions import Captioned, ShotPlace
 
 _REFUSALS_KEPT = 20
@@ -78,7 +78,7 @@ def correct(reference: str, place: int, caption: str | None, *, first: int = 0) 
 
 def listing() -> list[Taught]:
     with transaction() as db:
-        return captions.taught(db)
+        return _readable(captions.taught(db))
 
 
 def forget(ids: Sequence[int]) -> list[Taught]:
@@ -86,7 +86,13 @@ def forget(ids: Sequence[int]) -> list[Taught]:
         gone = captions.forget(db, ids)
         if unknown := set(ids) - {each.id for each in gone}:
             raise NotFoundError(f"There is no picture {min(unknown)}. See `matinee captions list`.")
-    return gone
+    return _readable(gone)
+
+
+def _readable(pictures: list[Taught]) -> list[Taught]:
+    for each in pictures:
+        each.slotted = [caption.replace(SLOT, "{people}") for caption in each.slotted]
+    return pictures
 
 
 def _names() -> Names:
@@ -130,7 +136,6 @@ def _teach_shot(trailer: TrailerDetails, place: int, texts: list[str], names: Na
 
 def _teach_image(digest: str, file: Path, texts: list[str], names: Names) -> None:
     from workers.captions.encoding import shrunk  # and with it OpenCV
-
     from workers.video.still import read_still
 
     if (picture := read_still(file)) is None:

@@ -40,7 +40,7 @@ written_captions = Table(
     metadata,
     owning_trailer(),
     Column("keyframe", Text, primary_key=True),
-    Column("people", Integer, primary_key=True),  # 1 if anybody is recognised, or else 0
+    Column("people", Integer, primary_key=True),  # how many are recognised, up to 2
     Column("captioner", Text, nullable=False),
     Column("words", ARRAY(Text), nullable=False),
     Column("attention", LargeBinary, nullable=False),  # for each word, a square of bytes

@@ -23,6 +23,7 @@ _ORGANISATIONS = word_set(
     "photo photos pictures press productions reuters shutterstock studio studios"
 )
 _LEAST_IN_LOWER_CASE = 0.2
+_LABEL_SHARE = 0.2
 _MOST_PARTS = 3  # of a name that has no capitals to mark it
 
 Caption = Sequence[str]
@@ -30,8 +31,8 @@ Caption = Sequence[str]
 
 def anonymous(captions: Sequence[Caption]) -> list[list[str]]:
     """The captions' words, with each proper name made a slot, left out or hidden."""
-    in_lower_case = _often_in_lower_case(captions)
-    suspects = [set(_suspects(caption, in_lower_case)) for caption in captions]
+    in_lower_case, labels = _often_in_lower_case(captions), _labels(captions)
+    suspects = [set(_suspects(caption, in_lower_case, labels)) for caption in captions]
     # "Rock" may open a sentence innocently, but not where "Chris Rock" is in another.
     named = {
         caption[place].strip()
@@ -53,7 +54,14 @@ def _often_in_lower_case(captions: Sequence[Caption]) -> set[str]:
     return {word for word in small if small[word] >= _LEAST_IN_LOWER_CASE * uses[word]}
 
 
-def _suspects(caption: Caption, in_lower_case: set[str]) -> Iterator[int]:
+def _labels(captions: Sequence[Caption]) -> set[str]:
+    """Words such as "Pictured:" or "Portrait of" that open many of the house's captions."""
+    seconds = ((bare(each[0]), bare(each[1])) for each in captions if len(each) > 1)
+    openers = Counter(word for word, second in seconds if second in (":", "of"))
+    return {word for word, count in openers.items() if count >= _LABEL_SHARE * len(captions) > 1}
+
+
+def _suspects(caption: Caption, in_lower_case: set[str], labels: set[str]) -> Iterator[int]:
     said = [*map(bare, caption), ""]
     capitals = [word != word.lower() for word in caption] + [False]
     language = language_of(caption[1:])
@@ -68,6 +76,7 @@ def _suspects(caption: Caption, in_lower_case: set[str]) -> Iterator[int]:
         is_ordinary_opener = word in (_COMMON if stands_alone else common) or (
             stands_alone and word in in_lower_case and said[place + 1] not in english.PLURAL_OF
         )
+        is_ordinary_opener |= stands_alone and word in labels
         is_german_noun = (
             language is GERMAN
             and stands_alone

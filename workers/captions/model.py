@@ -1,7 +1,8 @@
 """The captioner as it is served: Bahdanau attention and an LSTM decoder, which numpy runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -53,16 +54,23 @@ class Captioner(Stored, frozen=True):
 
     def write(self, grid: Array, people: int | None = None) -> Written:
         """`people` is how many were recognised, if that is known."""
+        return self.write_for_each(grid, [people])[0]
 
-        def merit(draft: _Draft) -> float:
+    def write_for_each(self, grid: Array, cases: Sequence[int | None]) -> list[Written]:
+        def merit(people: int | None, draft: _Draft) -> float:
             slots = sum(SLOT in self.vocabulary[word] for word in draft.words)
             suits = people is None or min(people, 1) <= slots <= people
             log_chance = draft.log_chance - (0 if suits else _MISFIT)
             return float(log_chance / (len(draft.words) + 1) ** _LENGTH_POWER)
 
-        best = max(self._drafts(grid), key=merit)
-        attention = np.reshape(best.attention, (-1, *grid.shape[:2]))
-        return Written([self.vocabulary[word] for word in best.words], attention)
+        drafts = list(self._drafts(grid))
+        return [
+            Written(
+                [self.vocabulary[word] for word in best.words],
+                np.reshape(best.attention, (-1, *grid.shape[:2])),
+            )
+            for best in (max(drafts, key=partial(merit, people)) for people in cases)
+        ]
 
     def look(self, grid: Array) -> tuple[Sight, Array]:
         """What is attended to, and the decoder's first state."""

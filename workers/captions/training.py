@@ -26,7 +26,7 @@ _MOST_HELD_OUT = 1000  # pictures of each split
 _MOST_ROUNDS = 30
 _STEPS_A_ROUND = (25, 400)
 _BATCH = 32
-_RATE = 3e-3
+_RATE, _LEAST_GAIN = 3e-3, 1e-3
 _GRIDS_SAMPLED = 200
 _PADDING = -1
 _SECONDS_BETWEEN_NEWS = 1
@@ -130,7 +130,7 @@ def _fit(
             news.share = max(news.share, done / (_MOST_ROUNDS + 1))
             yield next(endless)
 
-    return descent.keep_best(decoder, rounds(), score)
+    return descent.keep_best(decoder, rounds(), score, _LEAST_GAIN)
 
 
 def _some(examples: list[Example], most: int, random: np.random.Generator) -> list[Example]:

@@ -50,7 +50,7 @@ def test_captions_are_composed_then_learnt_and_an_editor_has_the_last_word(
         page.goto(f"/trailers/{later['id']}")
         page.get_by_role("button", name="See where it looked").click()
         page.get_by_role("button", name="waves").focus()
-        assert page.locator(".looks canvas").evaluate("veil => [veil.width, veil.height]") == [7, 7]
+        assert page.locator(".looks canvas").evaluate("veil => [veil.width, veil.height]") == [5, 5]
     finally:
         matinee.run("models", "promote", untrained)
         matinee.run("models", "unpin")

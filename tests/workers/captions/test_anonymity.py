@@ -37,3 +37,8 @@ def test_a_capital_is_innocent_only_if_the_word_is_known_and_never_a_name():
 
 def test_a_name_that_is_now_and_then_typed_in_lower_case_is_still_a_name():
     assert set(cleaned(*["Zendaya waved"] * 9, "A fan hugs zendaya")) == {"# waved", "A fan hugs#"}
+
+
+def test_the_label_that_opens_the_houses_captions_stays_but_a_speakers_name_goes():
+    captions = [*["Pictured: _ waves."] * 20, "Zendaya: a life"]
+    assert cleaned(*captions)[-2:] == ["Pictured: _ waves.", "#: a life"]

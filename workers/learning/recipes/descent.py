@@ -105,16 +105,15 @@ def descend(
 
 
 def keep_best(
-    network: nn.Module, rounds: Iterator[None], score: Callable[[], float]
+    network: nn.Module, rounds: Iterator[None], score: Callable[[], float], least_gain: float = 0
 ) -> list[float]:
     """Stops once the score no longer rises, goes back to its peak, and gives its curve."""
     curve = []
     for _ in rounds:
         curve.append(score())
-        since_best = len(curve) - 1 - int(np.argmax(curve))
-        if since_best == 0:
+        if np.argmax(curve) == len(curve) - 1:
             best = deepcopy(network.state_dict())
-        elif since_best == _PATIENCE:
+        if len(curve) > _PATIENCE and max(curve) - max(curve[:-_PATIENCE]) <= least_gain:
             break
     network.load_state_dict(best)
     return curve
