@@ -119,6 +119,11 @@ class Shot(BaseModel):
     caption: str | None = None
     caption_source: Author | None = None
 
+    @property
+    def names(self) -> list[str]:
+        """From left to right, as captions name people."""
+        return list(dict.fromkeys(e.name for e in sorted(self.people, key=lambda e: e.box[0])))
+
     def holds(self, time: float) -> bool:
         return self.start <= time < self.end or time == self.start  # a still has no length
 

@@ -30,6 +30,7 @@ class Status(BaseModel):
     workers: dict[str, int]
     trailers: dict[State, int]
     awaiting_faces: int  # trailers in which faces are still to be sought
+    awaiting_captions: int  # in the house style
     detector: str | None
     model: int | None
     pinned: bool

@@ -74,6 +74,7 @@ class Report(BaseModel):
     genres: PartReport | None = None
     audience: PartReport | None = None
     captions: PartReport | None = None
+    refused_captions: str | None = None  # a digest of those from which no captioner passed
     thresholds: Measures = {}  # by genre
     curves: dict[str, list[Measure]] = {}  # each network's validation score, as it trained
 

@@ -62,22 +62,6 @@ class PersonDetails(Person):
     sightings: list[Sighting]
 
 
-class FaceWork(BaseModel):
-    waiting: int  # trailers whose faces are still to be sought
-    failures: dict[int, str]  # by trailer
-
-    @property
-    def warnings(self) -> list[str]:
-        if not self.failures:
-            return []
-        newest = max(self.failures)
-        others = f" and {len(self.failures) - 1:,} more" if len(self.failures) > 1 else ""
-        return [
-            f"Faces could not be sought in trailer {newest}{others}. {self.failures[newest]} "
-            "`matinee people rescan` tries again."
-        ]
-
-
 class FaceModel(BaseModel, frozen=True):
     """What made the collection's vectors."""
 

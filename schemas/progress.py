@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from schemas.pipeline import Queue
+from schemas.pipeline import FollowUp, Queue
 from schemas.records import StageProgress, Trailer
 
 
@@ -25,3 +25,20 @@ class QueueLoad(BaseModel):
     running: int
     workers: int
     finished: list[int]  # in each minute of the last hour, oldest first
+
+
+class FollowUpWork(BaseModel):
+    name: FollowUp
+    waiting: int  # trailers
+    failures: dict[int, str]  # by trailer
+
+    @property
+    def warnings(self) -> list[str]:
+        if not self.failures:
+            return []
+        newest = max(self.failures)
+        others = f" and {len(self.failures) - 1:,} more" if len(self.failures) > 1 else ""
+        return [
+            f"The work on {self.name} failed for trailer {newest}{others}. "
+            f"{self.failures[newest]} `matinee retry` tries again."
+        ]

@@ -114,6 +114,7 @@ class StageProgress(BaseModel):
 
 
 class TrailerDetails(Analysis, Trailer):
+    id: int
     stages: list[StageProgress]
     cast: list[CastMember] = Field(default_factory=list)  # longest on screen first
 

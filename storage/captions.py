@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Text, cast, delete, func, select
+from sqlalchemy import ColumnElement, Connection, Text, cast, delete, func, literal, select
 from sqlalchemy.dialects.postgresql import insert
 
 from schemas.captions import MOST_PICTURES, Taught
 from schemas.errors import NotFoundError
 from schemas.findings import Shot
 from storage.database import among
-from storage.tables import identities, installation, models, trailers
+from storage.stages import hold_trailer
+from storage.tables import identities, installation, models
 from storage.tables.captions import taught_pictures, written_captions
 
 SEVERAL = 2  # a caption is written for nobody, for one person, and for so many or more
@@ -44,8 +45,7 @@ def teach_image(db: Connection, digest: str, lesson: Lesson) -> None:
 
 def teach_shot(db: Connection, trailer_id: int, shot: Shot, lesson: Lesson | None) -> None:
     """In place of what was said of it before. None takes that back."""
-    own = select(1).where(trailers.c.id == trailer_id).with_for_update(key_share=True)
-    if not db.scalar(own):  # which also makes two editors take turns
+    if not hold_trailer(db, trailer_id):
         raise NotFoundError(f"Trailer {trailer_id} has been removed.")
     times = db.execute(select(_taught.id, _taught.time).where(_taught.trailer_id == trailer_id))
     forget(db, [each for each, time in times if shot.holds(time)])
@@ -90,7 +90,7 @@ def edited(db: Connection, trailer_ids: Collection[int]) -> dict[int, list[tuple
     of_shots = select(_taught.trailer_id, _taught.time, _taught.captions[1], _taught.id).where(
         among(_taught.trailer_id, trailer_ids)
     )
-    of_stills = select(identities.c.trailer_id, 0, _taught.captions[1], _taught.id).where(
+    of_stills = select(identities.c.trailer_id, literal(0), _taught.captions[1], _taught.id).where(
         identities.c.digest == _taught.digest, among(identities.c.trailer_id, trailer_ids)
     )
     found = defaultdict(list)

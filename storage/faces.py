@@ -1,6 +1,7 @@
 """The faces that were found in trailers. A face keeps its row, and so what editors said of it."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
@@ -8,25 +9,20 @@ from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select,
 from schemas.findings import Box
 from schemas.people import Candidate, Naming, SeenFace
 from storage.database import among
-from storage.tables import trailers
 from storage.tables.people import faces, rejections
 
 Namer = Callable[[Sequence[Candidate]], Mapping[int, Naming]]
 
 _SAME_PLACE = 0.3  # intersection over union; detectors draw their boxes differently
-_TRAILERS_AT_ONCE = 200
+_TRAILERS_AT_ONCE, _FACES_AT_ONCE = 200, 10_000
 
 _is_judged = faces.c.is_confirmed | select(1).where(rejections.c.face_id == faces.c.id).exists()
 
 
-def hold(db: Connection, trailer_ids: Collection[int]) -> None:
-    """Let nobody else change these trailers' faces, or take them down."""
-    chosen = select(trailers.c.id).where(among(trailers.c.id, trailer_ids))
-    db.execute(chosen.order_by(trailers.c.id).with_for_update(key_share=True))
-
-
-def replace(db: Connection, trailer_id: int, seen: Sequence[SeenFace]) -> None:
-    """One that an editor has judged stays, even if it was not found this time."""
+def replace(
+    db: Connection, trailer_id: int, seen: Sequence[SeenFace], edges: Sequence[float]
+) -> None:
+    """One that an editor has judged stays, in whichever shot now holds it, found or not."""
     former = list(db.execute(select(faces).where(faces.c.trailer_id == trailer_id)))
     for face in seen:
         values = face._asdict() | {"box": list(face.box), "is_small": face.vector is None}
@@ -37,12 +33,26 @@ def replace(db: Connection, trailer_id: int, seen: Sequence[SeenFace]) -> None:
             db.execute(insert(faces).values(trailer_id=trailer_id, **values))
     if former:
         db.execute(delete(faces).where(among(faces.c.id, [row.id for row in former]), ~_is_judged))
+    for row in former:
+        shot = min(bisect_right(edges, row.time), len(edges) - 1) - 1
+        moved = update(faces).values(shot=shot, starts_at=edges[shot], ends_at=edges[shot + 1])
+        db.execute(moved.where(faces.c.id == row.id))
 
 
 def forget_vectors(db: Connection) -> None:
     """All that a model made, and with it every name that no editor confirmed."""
     db.execute(update(faces).where(~faces.c.is_confirmed).values(person_id=None, score=None))
     db.execute(update(faces).values(vector=None))
+
+
+def forget_unnamed(db: Connection, choose: Callable[[Mapping[int, bytes]], Sequence[int]]) -> None:
+    """The vectors of those unknown faces that `choose` picks."""
+    unnamed = select(faces.c.id, faces.c.vector).where(
+        faces.c.person_id.is_(None), faces.c.vector.is_not(None)
+    )
+    batches = db.execute(unnamed.execution_options(yield_per=_FACES_AT_ONCE)).partitions()
+    chosen = [each for batch in batches for each in choose(dict(batch))]
+    db.execute(update(faces).where(among(faces.c.id, chosen)).values(vector=None))
 
 
 def forget_unjudged(db: Connection) -> None:
@@ -91,8 +101,9 @@ def _candidate(row: Row[*tuple[Any, ...]]) -> Candidate:
 def _counterpart(
     face: SeenFace, former: Sequence[Row[*tuple[Any, ...]]]
 ) -> Row[*tuple[Any, ...]] | None:
-    """The one at the same place in the same shot. By time, since shots may be numbered anew."""
-    in_shot = [e for e in former if e.time == face.time or face.starts_at <= e.time < face.ends_at]
+    """The one at the same place in the same picture. In another, it could be anybody."""
+    bounds = face.starts_at, face.ends_at
+    in_shot = [e for e in former if e.time == face.time or (e.starts_at, e.ends_at) == bounds]
     nearest = max(in_shot, key=lambda row: _overlap(row.box, face.box), default=None)
     return nearest if nearest and _overlap(nearest.box, face.box) >= _SAME_PLACE else None
 

@@ -6,17 +6,28 @@ from sqlalchemy import ColumnElement, Connection, delete, func, literal, select,
 from sqlalchemy.dialects.postgresql import insert
 
 from schemas.pipeline import FollowUp, StageState, State
+from schemas.progress import FollowUpWork
 from storage.database import among
 from storage.errands import Errand, queued
+from storage.stages import ClaimLostError
 from storage.tables import analyses, stages, trailers
 from storage.tables.follow_ups import follow_ups
 
 _its = follow_ups.c
 _is_open = _its.state.in_([State.QUEUED, State.RUNNING])
+_is_busy = select(1).where(stages.c.state.in_([StageState.SENT, StageState.RUNNING])).exists()
+
+
+class _Yielding(Errand):
+    def renew(self, db: Connection, token: int) -> None:
+        """One that is not prompt gives up its worker when a trailer comes."""
+        super().renew(db, token)
+        if db.scalar(select(_is_busy & ~_its.is_prompt).where(self.row)):
+            raise ClaimLostError
 
 
 def errand(name: FollowUp, trailer_id: int) -> Errand:
-    return Errand(follow_ups, (_its.name == name) & (_its.trailer_id == trailer_id))
+    return _Yielding(follow_ups, (_its.name == name) & (_its.trailer_id == trailer_id))
 
 
 def request(
@@ -45,11 +56,10 @@ def cancel(db: Connection, name: FollowUp) -> None:
 def next_due(db: Connection, name: FollowUp) -> int | None:
     """The newest trailer whose turn it is."""
     Errand(follow_ups, (_its.name == name) & (_its.state == State.RUNNING)).expire_lease(db)
-    is_busy = select(1).where(stages.c.state.in_([StageState.SENT, StageState.RUNNING])).exists()
     due = (
         select(_its.trailer_id)
         .where(_its.name == name, _its.state == State.QUEUED, _its.send_at <= func.now())
-        .where(_its.is_prompt if db.scalar(select(is_busy)) else true())
+        .where(_its.is_prompt if db.scalar(select(_is_busy)) else true())
         .order_by(_its.is_prompt.desc(), _its.trailer_id.desc())
     )
     found: int | None = db.scalar(due.limit(1))
@@ -68,6 +78,18 @@ def awaiting(db: Connection, name: FollowUp, ids: Collection[int]) -> Sequence[i
 def failures(db: Connection, name: FollowUp, ids: Collection[int] | None = None) -> dict[int, str]:
     failed = select(_its.trailer_id, _its.error).where(_of(name, ids), _its.state == State.FAILED)
     return dict(db.execute(failed).all())
+
+
+def standing(db: Connection, name: FollowUp, ids: Collection[int] | None = None) -> FollowUpWork:
+    return FollowUpWork(
+        name=name, waiting=unfinished(db, name, ids), failures=failures(db, name, ids)
+    )
+
+
+def retry(db: Connection, ids: Collection[int] | None) -> None:
+    """Those that failed, of these trailers or of all."""
+    for name in FollowUp:
+        Errand(follow_ups, _of(name, ids)).reopen(db, _its.state == State.FAILED)
 
 
 def _of(name: FollowUp, ids: Collection[int] | None) -> ColumnElement[bool]:

@@ -43,6 +43,11 @@ def hold(db: Connection, *, to_move: bool = False) -> Pointer:
     return held
 
 
+def wait_for_swap(db: Connection) -> None:
+    """And let none begin until the transaction ends."""
+    db.execute(select(installation.c.id).with_for_update(read=True))
+
+
 def move(db: Connection, model: Model, *, pin: bool) -> None:
     if model.captioner is None:
         follow_ups.cancel(db, FollowUp.CAPTIONS)

@@ -37,7 +37,7 @@ class ClaimLostError(Exception):
 
 def claim(db: Connection, trailer_id: int, name: str, task: str | None = None) -> Claim | None:
     """Take a stage and count the attempt. None means that the message was stale or doubled."""
-    _lock_trailer(db, trailer_id)
+    hold_trailer(db, trailer_id)
     row = db.execute(
         update(stages)
         .where(stages.c.trailer_id == trailer_id, stages.c.name == name)
@@ -137,7 +137,7 @@ def lapse(db: Connection, claim: Claim, reason: str) -> bool:
 
 def record_crash(db: Connection, trailer_id: int, task: str) -> bool:
     """The process that ran `task` died. If it held a stage, that attempt counts."""
-    _lock_trailer(db, trailer_id)
+    hold_trailer(db, trailer_id)
     row = db.execute(_running().where(trailers.c.id == trailer_id, stages.c.task == task)).first()
     if row:
         retry_later(db, _claim_of(row), _CRASHED.format(row.attempts))
@@ -207,13 +207,15 @@ def _held(claim: Claim) -> ColumnElement[bool]:
 
 
 def _end(db: Connection, claim: Claim, **values: Any) -> None:
-    _lock_trailer(db, claim.trailer_id)
+    hold_trailer(db, claim.trailer_id)
     if not db.execute(update(stages).where(_held(claim)).values(**UNLEASED, **values)).rowcount:
         raise ClaimLostError
 
 
-def _lock_trailer(db: Connection, trailer_id: int) -> None:
-    db.execute(select(1).where(trailers.c.id == trailer_id).with_for_update(key_share=True))
+def hold_trailer(db: Connection, trailer_id: int) -> bool:
+    """Its row comes first among any locks on what belongs to it. False if it has been removed."""
+    own = select(1).where(trailers.c.id == trailer_id)
+    return bool(db.scalar(own.with_for_update(key_share=True)))
 
 
 def _set_trailer(db: Connection, trailer_id: int, state: State, error: str | None = None) -> None:

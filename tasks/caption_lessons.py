@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from workers.captions.names import Names
-from workers.captions.training import Example
 
 from schemas.learning import Split
 from storage import captions, people
 from storage.database import transaction
 from tasks.captions import grids
+from workers.captions.names import Names
+from workers.captions.training import Example
 from workers.learning.splits import SHARES
 
 _BATCH = 64

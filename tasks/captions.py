@@ -7,7 +7,7 @@ import numpy as np
 from schemas.findings import Mark
 from schemas.pipeline import FollowUp
 from schemas.settings import settings
-from storage import bucket, captions, catalogue, follow_ups, pointer
+from storage import bucket, captions, catalogue, follow_ups, pointer, stages
 from storage.captions import SEVERAL, Written
 from storage.database import transaction
 from tasks import versions
@@ -29,6 +29,7 @@ def write(trailer_id: int, token: int, lease: Lease) -> None:
             lease.check()
             rows += _each_case(captioner, keyframe, *grids([bucket.get(keyframe)]))
     with transaction() as db:
+        stages.hold_trailer(db, trailer_id)
         follow_ups.errand(FollowUp.CAPTIONS, trailer_id).finish(db, token)
         captions.save_written(db, trailer_id, model.captioner or "", rows)
 

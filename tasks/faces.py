@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from schemas.errors import MatineeError
 from schemas.findings import Kind
-from schemas.people import SeenFace
+from schemas.people import FaceModel, SeenFace
 from schemas.pipeline import FollowUp, Output
 from schemas.settings import settings
 from storage import bucket, faces, follow_ups, headshots, stages
@@ -18,7 +18,6 @@ from workers.arrays import Array
 from workers.faces import loading, pictures
 from workers.faces.finding import faces_in
 from workers.faces.matching import Gallery
-from workers.faces.recogniser import Recogniser
 from workers.video.timeline import Timeline
 
 _STILL_SIDE = 2560
@@ -33,13 +32,14 @@ def are_wanted(db: Connection) -> bool:
 def find(trailer_id: int, token: int, lease: Lease) -> None:
     with transaction() as db:
         model, outputs = headshots.model(db), stages.outputs(db, trailer_id)
-    seen = list(_search(outputs, loading.load(model, settings().faces), lease)) if model else []
+    timeline = Timeline.from_arrays(features.load(outputs[DECODE.name].folder))
+    seen = list(_search(outputs, timeline, model, lease)) if model else []
     with transaction() as db:
         lock(db, Lock.PEOPLE, shared=True)
-        faces.hold(db, [trailer_id])
+        stages.hold_trailer(db, trailer_id)
         # A change of model calls this attempt off, so its vectors are of the current one.
         follow_ups.errand(FollowUp.FACES, trailer_id).finish(db, token)
-        faces.replace(db, trailer_id, seen)
+        faces.replace(db, trailer_id, seen, timeline.edges.tolist())
         rematch(db, [trailer_id])
 
 
@@ -48,6 +48,13 @@ def rematch(db: Connection, trailer_ids: Sequence[int] | None = None) -> None:
     if model := headshots.model(db):
         gallery = Gallery(headshots.vectors(db), loading.limit_of(model))
         faces.rename(db, gallery.name, trailer_ids)
+
+
+def forget_lookalikes(db: Connection, person_id: int) -> None:
+    """Erase the vectors of unknown faces that may be this person's, lest another get them."""
+    if model := headshots.model(db):
+        theirs = [each for each in headshots.vectors(db) if each[0] == person_id]
+        faces.forget_unnamed(db, Gallery(theirs, loading.limit_of(model)).resembling)
 
 
 def picture(outputs: Mapping[str, Output], kind: Kind, shot: int) -> Array:
@@ -64,10 +71,9 @@ def picture(outputs: Mapping[str, Output], kind: Kind, shot: int) -> Array:
 
 
 def _search(
-    outputs: Mapping[str, Output], recogniser: Recogniser, lease: Lease
+    outputs: Mapping[str, Output], timeline: Timeline, model: FaceModel, lease: Lease
 ) -> Iterator[SeenFace]:
-    timeline = Timeline.from_arrays(features.load(outputs[DECODE.name].folder))
-    edges = timeline.edges.tolist()
+    recogniser, edges = loading.load(model, settings().faces), timeline.edges.tolist()
     for shot, is_black in enumerate(timeline.is_black):
         lease.check()
         if not is_black:

@@ -36,7 +36,7 @@ def retrain(run: Run, progress: Progress) -> None:
     must_compare = run.compare or last.edition_id != incumbent.edition_id
     earlier = None if must_compare else versions.report(last)
     candidate = wherever_it_fits(partial(_train, run, catalogue, incumbent, earlier, progress))
-    winner, reason = incumbent, " ".join(filter(None, [catalogue.shortfall(), candidate.reason]))
+    winner, reason = incumbent, " ".join(filter(None, [candidate.reason, catalogue.shortfall()]))
     if not candidate.is_empty:
         built = _store(run, candidate, incumbent.edition_id)
         serving.fill(built, _span(progress, 0.9, 1, "Building vectors"))
@@ -59,7 +59,11 @@ def _train(
     run: Run, catalogue: Catalogue, incumbent: Model, earlier: Report | None, progress: Progress
 ) -> Candidate:
     served, lessons = versions.weights(incumbent), Lessons()
-    has_news = lessons and lessons.digest != (served.captions and served.captions.lesson)
+    refused = earlier.refused_captions if earlier and earlier.seed == run.seed else None
+    has_news = lessons and lessons.digest not in (
+        refused,
+        served.captions and served.captions.lesson,
+    )
     middle = 0.5 if has_news else 0.9
     if catalogue.shortfall():
         candidate = Candidate(Learnt(), served, Report(seed=run.seed))
@@ -72,11 +76,13 @@ def _train(
             progress=lambda step, share: _span(progress, 0.05, middle, step)(share),
         )
     if not has_news:
+        candidate.report.refused_captions = refused
         return candidate
     examples = list(lessons.examples(_span(progress, middle, 0.6, "Reading captioned pictures")))
     teaching = _span(progress, 0.6, 0.9, "Training the captioner")
     taught = training.train(examples, served.captions, seed=run.seed, progress=teaching)
     part = taught.captioner and taught.captioner.model_copy(update={"lesson": lessons.digest})
+    candidate.report.refused_captions = None if taught.report.gate.passed else lessons.digest
     return candidate.with_captions(part, taught.report, taught.curve)
 
 

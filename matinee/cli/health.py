@@ -20,6 +20,7 @@ def status(now: Status) -> RenderableType:
     lines = {
         "Trailers": ", ".join(f"{count} {state}" for state, count in now.trailers.items()),
         "Faces": now.awaiting_faces and f"still to be sought in {now.awaiting_faces:,} of them",
+        "Captions": now.awaiting_captions and f"still to be written for {now.awaiting_captions:,}",
         "Detector": now.detector,
         "Model": f"version {now.model}{', pinned' if now.pinned else ''}",
         "Training": now.training and _training(now.training),

@@ -25,7 +25,7 @@ def details(db: Connection, ids: Sequence[int]) -> list[TrailerDetails]:
             if own := [text for time, text in edited[trailer.id] if shot.holds(time)]:
                 shot.caption, shot.caption_source = own[-1], Author.EDITOR
             elif words := _written_for(shot, written):
-                shot.caption = "".join(fill(words.words, _names(shot)))
+                shot.caption = "".join(fill(words.words, shot.names))
                 shot.caption_source = Author.HOUSE_STYLE
             elif composed := compose(shot):
                 shot.caption, shot.caption_source = composed, Author.COMPOSED
@@ -54,15 +54,10 @@ def looks(reference: str, place: int) -> list[Look]:
     shares = [[round(weight / 255, 2) for weight in row] for row in rows]
     return [
         Look(word=word.strip(), weights=shares[side * place :][:side])
-        for place, word in enumerate(fill(written.words, _names(shot)))
+        for place, word in enumerate(fill(written.words, shot.names))
         if any(map(str.isalnum, word))
     ]
 
 
 def _written_for(shot: Shot, written: dict[tuple[str, int], Written]) -> Written | None:
     return written.get((shot.keyframe, min(len(shot.people), SEVERAL)))
-
-
-def _names(shot: Shot) -> list[str]:
-    """From left to right, as captions name people."""
-    return [each.name for each in sorted(shot.people, key=lambda each: each.box[0])]

@@ -15,7 +15,7 @@ from schemas.records import Refusal
 from schemas.settings import settings
 from storage import catalogue, faces, follow_ups, headshots, people
 from storage.database import Lock, lock, transaction
-from tasks.faces import rematch
+from tasks.faces import forget_lookalikes, rematch
 from tasks.follow_ups import send
 from workers.faces import loading
 from workers.faces.finding import headshot_vector, reduced_headshot
@@ -56,6 +56,7 @@ def remove(person_id: int, photo_id: int | None = None) -> Person:
     with _changing() as db:
         person = people.get(db, person_id)
         if photo_id is None:
+            forget_lookalikes(db, person_id)
             people.erase(db, person_id)
         else:
             headshots.erase(db, person_id, photo_id)

@@ -7,8 +7,9 @@ from sqlalchemy import Connection
 from matinee.service import browsing, library
 from schemas.errors import BadInputError, NotFoundError
 from schemas.findings import Shot
-from storage import faces, people, stages, verdicts
+from storage import people, stages, verdicts
 from storage.database import Lock, lock, transaction
+from storage.stages import hold_trailer
 from storage.verdicts import StoredFace
 from tasks.faces import picture, rematch
 from workers.faces import annotating, pictures
@@ -49,7 +50,7 @@ def _judge(
 ) -> Shot:
     with transaction() as db:
         lock(db, Lock.PEOPLE, shared=True)
-        faces.hold(db, [verdicts.face(db, face_id).trailer_id])
+        hold_trailer(db, verdicts.face(db, face_id).trailer_id)
         face = verdicts.face(db, face_id)  # again, now that it cannot change
         if (person_id := people.resolve(db, name) if name else face.person_id) is None:
             raise BadInputError(f"Face {face_id} has no name. Say whom you mean.")

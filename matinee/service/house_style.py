@@ -12,7 +12,7 @@ from schemas.findings import Shot
 from schemas.records import CaptionsImport, Refusal, TrailerDetails, storable
 from storage import bucket, captions, identities, people
 from storage.captions import Lesson
-from storage.database import transaction
+from storage.database import Lock, lock, transaction
 from workers.captions.names import Names
 from workers.captions.words import SLOT
 from workers.ingest.captions import Captioned, ShotPlace
@@ -105,9 +105,6 @@ def _identify(
 ) -> _Picture:
     if isinstance(place, Path):
         files[digest := identities.of_content(place)] = place
-        with transaction() as db:
-            if identities.owners(db, [digest]) == {digest: None}:
-                raise BadInputError("This image was taken down.")
         return digest
     trailer = show(place.reference)
     if place.time is not None:
@@ -132,6 +129,7 @@ def _teach_shot(trailer: TrailerDetails, place: int, texts: list[str], names: Na
     lesson = Lesson(source, bucket.get(shot.keyframe), texts, list(map(names.slotted, texts)))
     with transaction() as db:
         captions.teach_shot(db, trailer.id, shot, lesson)
+        captions.forget_images_of(db, [trailer.id])
 
 
 def _teach_image(digest: str, file: Path, texts: list[str], names: Names) -> None:
@@ -143,4 +141,7 @@ def _teach_image(digest: str, file: Path, texts: list[str], names: Names) -> Non
     jpeg = shrunk(picture.rgb(picture.fit(_SIDE)))
     lesson = Lesson(storable(file.name), jpeg, texts, list(map(names.slotted, texts)))
     with transaction() as db:
+        lock(db, Lock.IDENTITIES)
+        if identities.owners(db, [digest]) == {digest: None}:
+            raise BadInputError("This image was taken down.")
         captions.teach_image(db, digest, lesson)

@@ -1,7 +1,8 @@
 """Asking about people."""
 
-from schemas.people import FaceWork, Person, PersonDetails
+from schemas.people import Person, PersonDetails
 from schemas.pipeline import FollowUp
+from schemas.progress import FollowUpWork
 from storage import follow_ups, headshots, people, sightings
 from storage.database import transaction
 
@@ -33,10 +34,7 @@ def photo(photo_id: int) -> bytes:
         return headshots.jpeg(db, photo_id)
 
 
-def work(trailer_ids: set[int] | None = None) -> FaceWork:
+def work(trailer_ids: set[int] | None = None) -> FollowUpWork:
     """How the search for faces stands, in these trailers or in all."""
     with transaction() as db:
-        return FaceWork(
-            waiting=follow_ups.unfinished(db, FollowUp.FACES, trailer_ids),
-            failures=follow_ups.failures(db, FollowUp.FACES, trailer_ids),
-        )
+        return follow_ups.standing(db, FollowUp.FACES, trailer_ids)

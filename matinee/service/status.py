@@ -4,15 +4,23 @@ from collections.abc import Iterable, Iterator
 
 from sqlalchemy import Connection
 
-from matinee.service import people
 from matinee.stack.home import USER, Endpoints
 from matinee.stack.supervisor import Supervisor
 from schemas.errors import MatineeError
 from schemas.health import Status, Urls
 from schemas.links import without_secrets
-from schemas.pipeline import Queue, State
+from schemas.pipeline import FollowUp, Queue, State
 from schemas.settings import settings
-from storage import admission, catalogue, installation, pointer, trainings, watches, webhooks
+from storage import (
+    admission,
+    catalogue,
+    follow_ups,
+    installation,
+    pointer,
+    trainings,
+    watches,
+    webhooks,
+)
 from storage.admission import Waiting
 from storage.database import transaction
 from storage.pointer import Pointer
@@ -26,17 +34,18 @@ def status() -> Status:
         detector, now, lacking = installation.detector(db), pointer.read(db), pointer.lacking(db)
         training, watched = trainings.latest(db), watches.listed(db)
         undelivered = webhooks.warnings(db)
+        following = {name: follow_ups.standing(db, name) for name in FollowUp}
     supervisor, endpoints = Supervisor(settings().home), Endpoints.load(settings().home)
     processes = supervisor.processes()
     local = endpoints if processes else None
-    present, face_work = presence.read(), people.work()
+    present = presence.read()
     is_busy = bool(counts[State.QUEUED] or counts[State.RUNNING])
     warnings = [
         *(f"{name} keeps stopping. See {supervisor.log(name)}." for name in supervisor.stumbling()),
         *unattended(Queue, present),
         *(f"Watch {each.id} fails. {each.error}" for each in watched if each.error),
         *undelivered,
-        *face_work.warnings,
+        *(warning for each in following.values() for warning in each.warnings),
         *([training.reason] if training and training.state is State.FAILED else []),
         *([_reanalysis(lacking, is_busy=is_busy)] if lacking else []),
         *([_behind(now)] if now and now.is_behind and not lacking else []),
@@ -54,7 +63,8 @@ def status() -> Status:
         oldest_wait={queue: round(each.oldest_seconds) for queue, each in queues.items()},
         workers={queue: present.counts[queue] for queue in Queue},
         trailers=counts,
-        awaiting_faces=face_work.waiting,
+        awaiting_faces=following[FollowUp.FACES].waiting,
+        awaiting_captions=following[FollowUp.CAPTIONS].waiting,
         detector=detector.name if detector else None,
         model=now.served.version if now else None,
         pinned=bool(now and now.is_pinned),

@@ -4,16 +4,16 @@ import re
 from http import HTTPStatus
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Path
+from fastapi import APIRouter, Header
 from starlette.responses import Response, StreamingResponse
 
 from matinee.service import library, playing
+from matinee.web.api.parameters import Number
 from schemas.errors import MatineeError
 from storage import bucket
 
 router = APIRouter(prefix="/media", tags=["Media"])
 
-Number = Annotated[int, Path(ge=0, lt=2**63)]
 _KEPT = {"Cache-Control": "private, max-age=3600"}
 
 

@@ -15,11 +15,15 @@ def agreeing(words: Sequence[str], slot: int, *, is_plural: bool) -> dict[int, s
     """The verbs whose subject is this slot, by their place, as they should now read."""
     form_of = english.plural_of if is_plural else english.SINGULAR_OF.get
     said = [bare(word) for word in words]
-    if not _is_subject(said[:slot]):
+    if slot == 2 and said[0] in ("here", "pictured") and is_verb(said[1]):  # "Here is A"
+        verbs = iter([slot - 1])
+    elif _is_subject(said[:slot]):
+        verbs = _verbs([*said, "."], slot)
+    else:
         return {}
     return {
         place: words[place].replace(said[place], form)
-        for place in _verbs([*said, "."], slot)
+        for place in verbs
         if (form := form_of(said[place]))
     }
 
@@ -35,6 +39,8 @@ def _is_subject(before: Sequence[str]) -> bool:
 
 def _verbs(said: Sequence[str], slot: int) -> Iterator[int]:
     first = slot + 1
+    if said[first : first + 2] == [",", "who"] and is_verb(said[first + 2]):
+        yield first + 2
     if (closing := _ASIDES.get(said[first])) and closing in said[first + 1 :]:
         first = said.index(closing, first + 1) + 1
     while _is_adverb(said[first]):

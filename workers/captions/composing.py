@@ -38,7 +38,7 @@ def compose(shot: Shot) -> str | None:
         return None
     if shot.mark is Mark.CARD:
         return "A title card."
-    names = list(dict.fromkeys(person.name for person in shot.people))
+    names = shot.names
     counts = Counter(_noun(each.label) for each in shot.objects if each.label != "N/A")
     others = max(counts.pop(_PERSON, 0), shot.faces, len(names)) - len(names)
     things = [_counted(*each) for each in counts.most_common(_MOST_KINDS)]

@@ -13,7 +13,7 @@ _PART = re.compile(rf"(?!(?<=[{APOSTROPHES}])[sS]\b)(?:{LETTERS})")
 _WITHIN_A_NAME = re.compile(rf"\s*|[-\u2010\u2011\u00b7\u30fb{APOSTROPHES}]")
 _CONJUNCTIONS = "|".join(sorted({"&", *(language.conjunction for language in LANGUAGES)}))
 _RUN = re.compile(
-    rf"{SLOT}(?:(?:\s*,\s*{SLOT})*,?\s*(?:{_CONJUNCTIONS})\s*{SLOT}|(?:\s*,\s*{SLOT})+)+", re.I
+    rf"{SLOT}(?:(?:\s*,\s*{SLOT})*,?\s*(?:{_CONJUNCTIONS})\s*{SLOT}|(?:\s*,\s*{SLOT}){{2,}})+", re.I
 )
 _GENERATIONS = ("jr", "sr", "ii", "iii")
 _ORDINARY = ENGLISH.small_words | english.OPENERS
@@ -112,7 +112,13 @@ class Names:
         if name := self._spellings.nearest(part.key):
             return name
         is_doubtful = (opens and not acts) or (before and before.key in _NOT_BEFORE_A_SURNAME)
+        is_doubtful = is_doubtful or (after and not acts and not _may_follow_a_name(after.key))
         return None if is_doubtful else self._surnames.get(part.key)
+
+
+def _may_follow_a_name(word: str) -> bool:
+    """Not as "man" does in "a young Black man"."""
+    return word in _ORDINARY or word in english.PLURAL_OF or word.endswith(("ed", "ing", "ly"))
 
 
 def _keys(name: str) -> list[str]:

@@ -40,6 +40,8 @@ _SHOT = _columns(
     (str, "transition mark"),
     (list, "actions objects palette"),
     (float, " ".join([*_TONE, *_MOTION])),
+    (list, "people"),
+    (str, "caption"),
 )
 _PROSPECT = _columns(
     (str, "viewer"), (float, "score"), (bool, "attended"), (float, "expected_audience")
@@ -53,6 +55,8 @@ def shot_row(number: int, shot: Shot) -> Row:
         "duration": round(shot.end - shot.start, 4),
         "actions": _labels(shot.actions)[:_LABELS_IN_CELL],
         "objects": _labels(shot.objects),
+        "people": shot.names,
+        "caption": shot.caption,
         "palette": [each.hex for each in shot.colour.palette] if shot.colour else [],
         **{name: getattr(shot.colour, name, None) for name in _TONE},
         **{name: getattr(shot.motion, name, None) for name in _MOTION},

@@ -19,7 +19,7 @@ class DlibResNet(Recogniser):
     FAMILY = "dlib"
     FILES = ("shape_predictor_5_face_landmarks.dat", "dlib_face_recognition_resnet_model_v1.dat")
     # dlib's own 0.6 is for comparing two photos. Among many people, it names strangers.
-    LIMIT = 0.49
+    LIMIT = 0.44
 
     def __init__(self, files: Sequence[Path]) -> None:
         try:

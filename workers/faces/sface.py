@@ -18,7 +18,8 @@ _SIDE = 640  # the file's input has this fixed shape, which not every engine of 
 class SFace(Recogniser):
     FAMILY = "sface"
     FILES = ("face_detection_yunet_2023mar.onnx", "face_recognition_sface_2021dec.onnx")
-    LIMIT = 1.128  # as OpenCV documents it; a cosine of 0.363
+    # A cosine of 0.5. OpenCV's 0.363 is for comparing two photos, not one with many people's.
+    LIMIT = 1.0
 
     def __init__(self, files: Sequence[Path]) -> None:
         detector, describer = map(str, files)
@@ -26,7 +27,11 @@ class SFace(Recogniser):
         self._describer = cv2.FaceRecognizerSF.create(describer, "")
 
     def detect(self, rgb: Array) -> list[Outline]:
-        scale = min(_SIDE / max(rgb.shape), 1)
+        """YuNet knows faces of up to about 300 pixels, so a close-up may need a second look."""
+        return self._within(rgb, _SIDE) or self._within(rgb, _SIDE // 3)
+
+    def _within(self, rgb: Array, longest: int) -> list[Outline]:
+        scale = min(longest / max(rgb.shape), 1)
         height, width = (max(round(side * scale), 1) for side in rgb.shape[:2])
         square = np.zeros((_SIDE, _SIDE, 3), np.uint8)
         square[:height, :width] = resize_quickly(rgb, (width, height))[..., ::-1]

@@ -85,7 +85,7 @@ class Catalogue:
         """Why nothing can be trained, if so."""
         films = len(set(self.films))
         if films < LEAST_FILMS:
-            return f"Training needs {LEAST_FILMS} analysed films, and there are {films}. Add more."
+            return f"Learning from films needs {LEAST_FILMS} analysed films, and there are {films}."
         if not self.can_teach(self.genres.is_known) or not np.ptp(self.features.joined(), 0).any():
             return "Too many of the films are copies of each other, or await `matinee reanalyse`."
         return None

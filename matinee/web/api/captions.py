@@ -1,24 +1,20 @@
 """Routes about captions. Shots count from 0."""
 
-import shutil
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 from starlette.requests import Request
 
 from matinee.service import browsing, captioning, house_style
-from matinee.web.api.parameters import FileName, Id
-from matinee.web.bodies import RAW_BODY, Body
+from matinee.web.api.parameters import FileName, Id, Number
+from matinee.web.bodies import RAW_BODY, Body, saved
 from schemas.captions import Look, Taught, clean
 from schemas.findings import Shot
 from schemas.records import CaptionsImport
-from tasks import scratch
 from workers.ingest.captions import read_file
 
 router = APIRouter(tags=["Captions"])
-
-Number = Annotated[int, Path(ge=0, lt=2**63)]
 
 
 class Caption(BaseModel, extra="forbid"):
@@ -50,9 +46,7 @@ def import_image(
     request: Request, caption: Annotated[list[str], Query(min_length=1, max_length=20)]
 ) -> CaptionsImport:
     """An image as the body, of up to 50 MB, with one caption or more."""
-    with scratch.folder() as work:
-        with (image := work / "uploaded image").open("wb") as file:
-            shutil.copyfileobj(Body(request), file)
+    with saved(request) as image:
         return house_style.teach([(image, clean(each)) for each in caption])
 
 

@@ -17,6 +17,7 @@ Id = Annotated[
     _WithSlashes, Path(description="Matinee's id for a trailer, or ext: and your id for a film")
 ]
 Viewer = Annotated[_WithSlashes, Path(description="Your id for a viewer")]
+Number = Annotated[int, Path(ge=0, lt=2**63)]
 Count = Annotated[int, Query(ge=1, description="How many")]
 Tags = Annotated[
     list[Text], Query(default_factory=list, description="Only films with all of these")

@@ -2,21 +2,19 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import Response
 
 from matinee.service import enrolling, faces, people
-from matinee.web.api.parameters import Count, Id
+from matinee.web.api.parameters import Count, Id, Number
 from matinee.web.bodies import RAW_BODY, saved
 from schemas.errors import BadInputError
 from schemas.findings import Shot
 from schemas.people import Enrolment, Introduction, Name, Person, PersonDetails
 
 router = APIRouter(tags=["People"])
-
-Number = Annotated[int, Path(ge=0, lt=2**63)]
 
 
 class Whom(BaseModel, extra="forbid"):

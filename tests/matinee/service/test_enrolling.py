@@ -12,10 +12,11 @@ from matinee.service import browsing, enrolling, faces, library, people, searchi
 from schemas.errors import BadInputError
 from schemas.findings import Kind
 from schemas.library import Selection
-from schemas.people import Introduction
+from schemas.people import Introduction, SeenFace
 from schemas.pipeline import Folder, FollowUp, Output
 from schemas.settings import settings
 from storage import bucket, follow_ups, moments, stages
+from storage import faces as stored_faces
 from storage.database import transaction
 from tasks import faces as finding
 from tasks import features
@@ -147,6 +148,26 @@ def test_removal_erases_a_persons_vectors_and_the_last_one_erases_all(enrol, vid
     assert [counted(each) for each in ("faces", "headshots", "face_model", "follow_ups")] == [0] * 4
 
 
+def test_a_face_that_two_people_resembled_is_not_left_to_the_other(enrol, video):
+    reference = video(group(FIRST))
+    first = enrol(FIRST).person
+    enrol("Their double", portrait(FIRST))
+    work()
+    enrolling.remove(first.id)
+    assert (names(reference), counted("faces WHERE vector IS NOT NULL")) == ([set()], 0)
+
+
+def test_a_confirmation_does_not_pass_to_a_face_in_another_keyframe(enrol, video):
+    reference = video(group(FIRST))
+    enrol(FIRST)
+    work()
+    [confirmed] = browsing.show(reference).shots[0].people
+    faces.confirm(confirmed.face)
+    other = SeenFace(0, 0, 1.5, 0.25, confirmed.box, None)
+    do(stored_faces.replace, int(reference), [other], [0, 0.5, 2])
+    assert counted("faces WHERE is_confirmed AND shot = 1") == counted("faces") - 1 == 1
+
+
 def test_verdicts_outlast_a_change_of_model(enrol, video, tmp_path, monkeypatch):
     reference = video(group(FIRST, SECOND))
     enrol(FIRST)
@@ -170,7 +191,7 @@ def test_verdicts_outlast_a_change_of_model(enrol, video, tmp_path, monkeypatch)
     assert {each.name for each in faces.confirm(matched, FIRST).people} == {FIRST, SECOND}
 
 
-def test_a_worker_without_the_model_says_why_and_a_rescan_tries_again(enrol, video, monkeypatch):
+def test_a_worker_without_the_model_says_why_and_a_retry_tries_again(enrol, video, monkeypatch):
     reference = video(group(FIRST))
     enrol(FIRST)
     with monkeypatch.context() as elsewhere:
@@ -178,7 +199,7 @@ def test_a_worker_without_the_model_says_why_and_a_rescan_tries_again(enrol, vid
         elsewhere.setattr(finding, "settings", lambda: lacking)
         work()
     assert "MATINEE_FACES" in people.work().warnings[0]
-    enrolling.rescan([])
+    do(follow_ups.retry, None)
     work()
     assert (names(reference), people.work().warnings) == ([{FIRST}], [])
 

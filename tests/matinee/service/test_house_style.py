@@ -65,8 +65,10 @@ def test_a_picture_keeps_only_its_latest_captions_and_a_change_calls_for_trainin
 def test_a_takedown_erases_what_was_taught_of_it_and_keeps_it_out(trailer, image):
     teach("image,caption\na.png,As a still", image.parent)
     do(identities.assign, {identities.of_content(image): trailer})
+    assert by_editors(trailer) == ["As a still", None, None]
     house_style.correct(str(trailer), 2, "A shot")
-    assert by_editors(trailer) == ["As a still", None, "A shot"]
+    teach("image,caption\na.png,As a still", image.parent)
+    assert len(house_style.listing()) == 2
     removing.remove([str(trailer)])
     assert house_style.listing() == []
     [refusal] = teach("image,caption\na.png,Again", image.parent).refusals

@@ -27,6 +27,8 @@ def filled(text, people):
         ("_ serves food and drinks.", "_ serve food and drinks."),
         ("_ tries to run and hide.", "_ try to run and hide."),
         ("A dog barks and _ laughs.", "A dog barks and _ laugh."),
+        ("Here is _.", "Here are _."),
+        ("_, who is late, smiles.", "_, who are late, smile."),
         ("Fans of _ wait.", "Fans of _ wait."),
         ("A dog and _ run.", "A dog and _ run."),
         ("_'s dog runs.", "_'s dog runs."),

@@ -56,6 +56,7 @@ def test_a_name_is_found_however_it_is_spelt(spelt, name, rest):
     [
         "Will the hero win? He will.",
         "Chris Pine waves.",
+        "A grey old Stone wall.",
         "Maggie Smith waves.",
         "Colin Hanks waves.",
         "Johnson sings.",

@@ -53,3 +53,8 @@ def test_a_rejected_person_is_no_rival():
 def test_nothing_is_named_without_vectors():
     assert names(Candidate(1, (1, 0), None)) == {}
     assert Gallery([], limit=1).name([face(1, 0)]) == {}
+
+
+def test_a_face_between_two_like_headshots_is_nearer_than_to_either():
+    between = Gallery([(1, at(100)), (1, at(101))], limit=1).name([face(1, 100.5)])
+    assert between[1].score == pytest.approx(1, abs=0.01)
