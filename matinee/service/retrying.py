@@ -11,7 +11,7 @@ from tasks.pipeline import PIPELINE
 
 
 def retry(references: Sequence[str]) -> Sequence[int]:
-    """Restart what failed for these trailers or for all, follow-ups too. Returns those asked for."""
+    """Restart what failed of these trailers or of all, follow-ups too. Returns those asked for."""
     with transaction() as db:
         named = catalogue.resolve_all(db, references) if references else None
         failed = catalogue.ids_in(db, [State.FAILED], named)
