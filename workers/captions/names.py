@@ -112,7 +112,9 @@ class Names:
         if name := self._spellings.nearest(part.key):
             return name
         is_doubtful = (opens and not acts) or (before and before.key in _NOT_BEFORE_A_SURNAME)
-        is_doubtful = is_doubtful or (after and not acts and not _may_follow_a_name(after.key))
+        if after and not acts and not _may_follow_a_name(after.key):
+            earlier = {each.key for each in parts[max(place - 3, 0) : place]}
+            is_doubtful = is_doubtful or not earlier.isdisjoint(english.DETERMINERS)
         return None if is_doubtful else self._surnames.get(part.key)
 
 
