@@ -11,9 +11,10 @@ demo: install
 
 # Many tests wait for a lease or a worker, so more run at once than there may be cores.
 # Libraries' threads would then spend their time spinning for each other.
+# The slowest files come first by name, and keeping that order lets all end together.
 test: install
 	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 \
-		$(BIN)/pytest --numprocesses 3 --dist loadfile
+		$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

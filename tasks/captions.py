@@ -46,6 +46,8 @@ def _encoder() -> Runner:
 def _each_case(captioner: Captioner, keyframe: str, grid: Array) -> list[Written]:
     found = []
     for people, written in enumerate(captioner.write_for_each(grid, range(SEVERAL + 1))):
+        if written.is_babble:
+            continue
         levels = 255 * written.attention / written.attention.max(axis=(1, 2), keepdims=True)
         found.append(Written(keyframe, people, written.words, levels.astype(np.uint8).tobytes()))
     return found

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from workers.arrays import Array
-from workers.captions.words import SLOT
+from workers.captions.words import SLOT, bare
 from workers.learning.algebra import sigmoid
 from workers.learning.frozen import Chain
 from workers.learning.stored import Stored, Weights
@@ -26,6 +27,14 @@ _MISFIT = np.log(100)  # a caption that suits the people wins, unless it is this
 class Written:
     words: list[str]  # as `words.split` gives them, with slots
     attention: Array  # words, rows, columns; each word's sums to 1
+
+    @property
+    def is_babble(self) -> bool:
+        """Of a picture unlike any that it learnt from, it may stutter or never end."""
+        said = [bare(word) for word in self.words]
+        return len(self.words) >= MOST_WORDS or any(
+            a == b and a.isalpha() for a, b in pairwise(said)
+        )
 
 
 class Sight(NamedTuple):

@@ -28,6 +28,7 @@ from workers.ingest.sheets import Limits, Rows, Sheet
 _UNPACKED_MEGABYTES = 500
 _TIGHTEST_PACKING = 100  # real sheets shrink about tenfold
 _SMALL_BYTES = 10**7
+_ROW_END = b"</row>"
 
 _Grid = dict[int, dict[int, str]]  # the filled cells, by row and column
 
@@ -58,8 +59,10 @@ def _check_size(archive: ZipFile, limits: Limits) -> None:
     rows = 0
     for part in parts:
         with archive.open(part) as xml:
+            tail = b""  # a tag may lie across two chunks
             while chunk := xml.read(2**22):
-                limits.check_rows(rows := rows + chunk.count(b"</row>"))
+                limits.check_rows(rows := rows + (tail + chunk).count(_ROW_END))
+                tail = chunk[1 - len(_ROW_END) :]
 
 
 def _grids(data: bytes) -> Iterator[tuple[str, _Grid]]:

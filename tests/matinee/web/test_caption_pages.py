@@ -1,9 +1,8 @@
 """From a composed caption to the house style, through commands and real Chromium."""
 
-import numpy as np
 from playwright.sync_api import expect
 
-from tests.media import write_still
+from tests.media import scene, write_still
 from tests.stack import eventually
 
 STYLE = "Pictured: Meryl Streep waves."
@@ -32,8 +31,8 @@ def test_captions_are_composed_then_learnt_and_an_editor_has_the_last_word(
     )
 
     matinee.run("people", "add", "Meryl Streep")
-    for number, pixels in enumerate(np.random.default_rng(0).integers(256, size=(40, 32, 32, 3))):
-        write_still(tmp_path / f"{number}.png", pixels.astype(np.uint8))
+    for number in range(40):
+        write_still(tmp_path / f"{number}.png", scene(number))
     rows = "".join(f"{number}.png,{STYLE}\n" for number in range(41))
     (table := tmp_path / "captions.csv").write_text(f"image,caption\n{rows}")
     imported = matinee.json("captions", "import", table, status=1)
@@ -43,10 +42,11 @@ def test_captions_are_composed_then_learnt_and_an_editor_has_the_last_word(
     assert (trained["promoted"], "The captioner was refused" in trained["reason"]) == (False, True)
     try:
         matinee.run("models", "promote", trained["version"])
-        [later] = matinee.json("add", new_video("later.mp4"))
+        [later] = matinee.json("add", new_video("later.mp4"), "--wait")
         learnt = ("Pictured: someone waves.", "house style")
-        eventually(lambda: captions(matinee, later["id"]) == [learnt])
-        eventually(lambda: captions(matinee, trailer) == [(CORRECTED, "editor"), learnt])
+        eventually(lambda: not matinee.json("status")["awaiting_captions"])
+        assert captions(matinee, later["id"]) == [learnt]
+        assert captions(matinee, trailer) == [(CORRECTED, "editor"), learnt]
         page.goto(f"/trailers/{later['id']}")
         page.get_by_role("button", name="See where it looked").click()
         page.get_by_role("button", name="waves").focus()

@@ -3,7 +3,8 @@ import pytest
 import torch
 
 from workers.captions.decoder import Decoder
-from workers.captions.model import EDGE, MOST_WORDS, UNKNOWN, Captioner
+from workers.captions.model import EDGE, MOST_WORDS, UNKNOWN, Captioner, Written
+from workers.captions.words import split
 
 VOCABULARY = ["", "?", " a", " dog", " runs", "."]
 GRIDS = np.random.default_rng(0).normal(2, 3, (4, 2, 3, 8)).astype(np.float16)
@@ -33,3 +34,11 @@ def test_a_caption_is_never_empty_endless_or_unknown(decoder, favourite):
     assert set(written.words) <= set(VOCABULARY[2:])
     assert written.attention.shape == (len(written.words), 2, 3)
     assert written.attention.sum(axis=(1, 2)) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_babble"),
+    [("A dog waits...", False), ("Three three dogs run.", True), ("a dog " * MOST_WORDS, True)],
+)
+def test_a_stutter_or_a_caption_without_an_end_is_babble(text, is_babble):
+    assert Written(split(text), np.zeros(0)).is_babble == is_babble

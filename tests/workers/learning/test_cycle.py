@@ -74,8 +74,10 @@ def test_serving_needs_no_torch():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_shuffled_labels_never_pass_even_against_the_untrained_model(first, made, seed):
-    donors = np.random.default_rng(seed).permutation(made)
-    shuffled = [replace(d, portrait=m.portrait) for m, d in zip(made, donors, strict=True)]
+    donors = map(np.random.default_rng(seed).permutation, (made, made))
+    shuffled = [
+        replace(m, genres=a.genres, fans=b.fans) for m, a, b in zip(made, *donors, strict=True)
+    ]
     assert not quickly(first, generated.catalogue(shuffled, viewings=bool(seed % 2))).has_passed
 
 
@@ -92,7 +94,7 @@ def test_a_refused_part_carries_the_served_one_forward(first, made):
     served = Learnt(genres=quickly(first, generated.catalogue(made)).learnt.genres)
     candidate = quickly(first, generated.catalogue(made, viewings=True), served)
     assert candidate.report.similarity.sources == [Source.VIEWINGS]
-    assert [part.gate.passed for part in candidate.report.parts.values()] == [True, False]
+    assert [part.gate.passed for part in candidate.report.parts.values()] == [True, False, True]
     assert candidate.learnt.similarity is not None
     assert candidate.learnt.genres is served.genres
 
