@@ -51,6 +51,7 @@ class Lock(IntEnum):
     VIEWINGS = 6
     DELETING = 7  # from the bucket; a backup holds it
     PEOPLE = 8
+    INDEXING = 9
 
 
 @cache
@@ -96,6 +97,14 @@ def transaction() -> Iterator[Connection]:
         if never_connected or error.connection_invalidated or code == _NO_SCHEMA_YET:
             raise ServerAwayError("Postgres") from error
         raise
+
+
+@contextmanager
+def outside_transaction() -> Iterator[Connection]:
+    """For statements that allow none. Its settings and its locks end with it."""
+    with engine().connect().execution_options(isolation_level="AUTOCOMMIT") as db:
+        db.detach()
+        yield db
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 """The catalogue as cards, and choosing among them."""
 
+import time
 from collections.abc import Collection, Iterator
+from math import inf
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, cast, false, func, or_, select
+from sqlalchemy import Column, ColumnElement, Connection, cast, false, func, or_, select
 from sqlalchemy.dialects.postgresql import insert
 
 from schemas.findings import Analysis, Shot
@@ -17,7 +19,9 @@ from storage.tables.web import cards
 
 _GUESSES, _ACTIONS = 2, 3
 _LONG_ENOUGH = 3  # seconds; a longer shot makes no better poster
+_LARGE, _KEPT_SECONDS = 10_000, 60
 
+_kept: dict[Column[Any], tuple[float, set[str]]] = {}
 _everything = trailers.join(films).outerjoin(cards)
 _served = select(installation.c.served_version).scalar_subquery()
 
@@ -77,8 +81,14 @@ def choices(db: Connection) -> Choices:
     return Choices(**{name: distinct(each) for name, each in found.items()})
 
 
-def _values(db: Connection, column: ColumnElement[Any]) -> set[str]:
-    return set(db.scalars(select(func.unnest(column)).distinct()))
+def _values(db: Connection, column: Column[Any]) -> set[str]:
+    """A large catalogue takes a while to read, so what it holds is kept for a minute."""
+    read_at, found = _kept.get(column, (-inf, set()))
+    if time.monotonic() > read_at + _KEPT_SECONDS:
+        found = set(db.scalars(select(func.unnest(column)).distinct()))
+        if db.scalar(select(cards.c.trailer_id).offset(_LARGE).limit(1)):
+            _kept[column] = time.monotonic(), found
+    return found
 
 
 def _genres(db: Connection) -> set[str]:
@@ -92,8 +102,9 @@ def _conditions(db: Connection, chosen: Selection) -> Iterator[ColumnElement[boo
         yield title.icontains(words, autoescape=True) | (films.c.external_id == words)
     if genre := chosen.genre:
         is_unlabelled = func.coalesce(func.cardinality(films.c.genres), 0) == 0
-        spellings = [each for each in _genres(db) if each.casefold() == genre.casefold()]
-        predicted = or_(false(), *(_is_predicted(db, each) for each in spellings))
+        spellings = [each for each in _genres(db) | {genre} if each.casefold() == genre.casefold()]
+        thresholds = _thresholds(db)
+        predicted = or_(*(_is_predicted(thresholds, each) for each in spellings))
         yield films.c.genres.overlap(cast(spellings, films.c.genres.type)) | (
             is_unlabelled & predicted
         )
@@ -112,8 +123,8 @@ def _conditions(db: Connection, chosen: Selection) -> Iterator[ColumnElement[boo
             yield column == wanted
 
 
-def _is_predicted(db: Connection, genre: str) -> ColumnElement[bool]:
-    if not (thresholds := _thresholds(db)):
+def _is_predicted(thresholds: dict[str, float], genre: str) -> ColumnElement[bool]:
+    if not thresholds:
         return cards.c.guesses.contains([genre])
     if genre not in thresholds:
         return false()

@@ -87,6 +87,8 @@ def add_partition(db: Connection, version: int) -> None:
 def prune(db: Connection) -> None:
     """Drop old trained versions, but never the served one or the one before it."""
     trained = select(models.c.version).where(models.c.folder.is_not(None))
+    if not db.scalar(select(func.pg_try_advisory_xact_lock(Lock.INDEXING))):
+        return  # dropping would wait for the index, and hold up every question meanwhile
     if old := db.scalars(trained.order_by(models.c.version.desc()).offset(KEPT)).all():
         pointers = select(installation.c.served_version, installation.c.previous_version)
         spared = db.execute(pointers.with_for_update()).one()

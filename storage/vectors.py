@@ -3,17 +3,19 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypedDict
 
-from sqlalchemy import ColumnElement, Connection, LargeBinary, Select, func, select, text
+from sqlalchemy import ColumnElement, Connection, LargeBinary, Select, func, select, text, true
 from sqlalchemy.dialects.postgresql import insert
 
 from schemas.errors import NotSetUpError
 from schemas.records import Encoded, Match, Names
+from storage import neighbours
 from storage.catalogue import title
 from storage.films import has_tags, is_available
 from storage.tables import films, installation, models, trailers, vectors
 
 _HEADER_BYTES = 4  # of a vector as Postgres sends it
 _ROWS_AT_ONCE = 1000
+_SHORTLIST_FACTOR = 4
 _MOST_MATCHES = 10**9  # any number may be asked for, but SQL's has an end
 
 
@@ -66,7 +68,9 @@ def similar(
     tags: Sequence[str] = (),
     version: int | None = None,
 ) -> list[Match]:
-    """The best trailer of each other film. One statement, so that a swap cannot mix versions."""
+    """The best trailer of each other film. Each try is one statement, so versions cannot mix."""
+    index = neighbours.of(db, version)
+    version = index.version if index else version
     asked = (
         # Taking a slice copies the vector out of its side table once, rather than for every row.
         select(func.subvector(vectors.c.query, 1, func.vector_dims(vectors.c.query)).label("query"))
@@ -80,8 +84,18 @@ def similar(
     if not any_kind:
         is_wanted &= trailers.c.kind == asked.c.kind
     scoring = Scoring(func.inner_product(vectors.c.item, asked.c.query))
-    rows = db.execute(best_of_each_film(scoring, is_wanted, count, tags, version))
-    return [Match(**row) for row in rows.mappings()]
+
+    def best(is_listed: ColumnElement[bool]) -> list[Match]:
+        query = best_of_each_film(scoring, is_wanted & is_listed, count, tags, version)
+        return [Match(**row) for row in db.execute(query).mappings()]
+
+    # Filters may leave too few of a shortlist. Then a longer one is tried, and at last all.
+    for length in (_SHORTLIST_FACTOR * count, neighbours.LONGEST_SHORTLIST):
+        if index and count < length <= neighbours.LONGEST_SHORTLIST:
+            found = best(index.shortlists(db, trailer_id, length))
+            if len(found) == count:
+                return found
+    return best(true())
 
 
 def best_of_each_film(

@@ -11,16 +11,18 @@ from kombu.exceptions import OperationalError
 
 from schemas.pipeline import Queue, Stage, Step
 from schemas.settings import settings
-from storage import admission, trainings, watches
+from storage import admission, neighbours, pointer, trainings, watches
 from storage.database import transaction
+from tasks import broker
 from tasks.app import app
-from tasks.pipeline import PIPELINE, PUBLISH, TRAIN, WATCH
+from tasks.pipeline import INDEX, PIPELINE, PUBLISH, TRAIN, WATCH
 
 log = logging.getLogger(__name__)
 
 # On Redis, 0 comes first. Later steps go first, so that trailers finish before others start.
 _URGENT, _WATCHING = 0, 3
 _PRIORITIES = {Step.PUBLISH: 0, Step.ANALYSE: 3, Step.DECODE: 6, Step.FETCH: 6}
+_INDEXING_SECONDS = 600  # between tries, should one fail
 
 
 def canvas(trailer_id: int, route: admission.Route) -> Signature:
@@ -79,6 +81,22 @@ def send_watches() -> None:
                 priority=_WATCHING,
                 expires=2 * watches.RESEND.total_seconds(),
             )
+
+
+def start_indexing() -> None:
+    """Once the served version has grown enough, or has come back without its index."""
+    with transaction() as db:
+        now = pointer.read(db)
+        index = now and neighbours.lacking(db, now.served.version)
+    if not index or not is_empty(Queue.TRAIN):
+        return
+    with broker.connected() as client:
+        is_due = client.set(f"matinee:indexing:{index.version}", "", ex=_INDEXING_SECONDS, nx=True)
+    if is_due:
+        with _unless_redis_is_away():
+            app.signature(
+                INDEX, kwargs={"version": index.version}, queue=Queue.TRAIN.value
+            ).apply_async()
 
 
 def start_training() -> None:

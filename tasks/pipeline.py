@@ -36,3 +36,4 @@ PIPELINE = (
 WATCH = "watch"  # on the ingest queue
 # The tasks of the train queue.
 TRAIN, TRAIN_IF_CHANGED, REFRESH = "train", "train-if-changed", "refresh-vectors"
+INDEX = "index-vectors"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from schemas.learning import Report
-from storage import labels, models, pointer, trainings
+from storage import labels, models, neighbours, pointer, trainings
 from storage.database import transaction
 from storage.models import Model
 from storage.pointer import Pointer
@@ -40,7 +40,9 @@ def retrain(run: Run, progress: Progress) -> None:
     if not candidate.is_empty:
         built = _store(run, candidate, incumbent.edition_id)
         serving.fill(built, _span(progress, 0.9, 1, "Building vectors"))
-        winner = built if candidate.has_passed else incumbent
+        if candidate.has_passed:
+            progress("Indexing vectors", 1)
+            neighbours.build((winner := built).version)
     versions.prune()
     with serving.ready_to_serve(winner) as (db, now):
         if winner != before.served and (obstacle := _obstacle(before, now)):

@@ -21,6 +21,7 @@ def sweep() -> None:
         serving.follow_edition,
         dispatch.resend_lost,
         dispatch.send_watches,
+        dispatch.start_indexing,
         follow_ups.send_due,
         webhooks.ask_for_delivery,
         cleanup.run_due,

@@ -6,14 +6,14 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from schemas.errors import MatineeError, OutageError, ServerRefusalError
-from storage import labels, pointer, trainings
+from storage import labels, neighbours, pointer, trainings
 from storage.database import transaction
 from storage.stages import ClaimLostError
 from storage.trainings import Run
 from tasks import serving
 from tasks.app import app
 from tasks.lease import Lease
-from tasks.pipeline import REFRESH, TRAIN, TRAIN_IF_CHANGED
+from tasks.pipeline import INDEX, REFRESH, TRAIN, TRAIN_IF_CHANGED
 
 log = logging.getLogger(__name__)
 
@@ -68,6 +68,11 @@ def train_if_changed() -> None:
 def refresh() -> None:
     """`add` does this itself. It is for a change that came another way, such as by a merge."""
     serving.refresh()
+
+
+@app.task(name=INDEX)
+def index(version: int) -> None:
+    neighbours.build(version)
 
 
 def _record(db: Connection, run: Run, error: BaseException) -> None:

@@ -114,6 +114,12 @@ stages = Table(
     Index("stages_backlog", "priority", "trailer_id", postgresql_where=text("state = 'ready'")),
     Index("stages_in_flight", "trailer_id", postgresql_where=text("state IN ('sent', 'running')")),
     Index("stages_claimed", "name", "sent_at", postgresql_where=text("started_at >= sent_at")),
+    Index("stages_finished", "finished_at", postgresql_where=text("finished_at IS NOT NULL")),
+    Index(
+        "stages_last",
+        "started_at",
+        postgresql_where=text("state = 'failed' OR step = 3 AND state = 'done'"),
+    ),
     Index(
         "stages_waiting",
         "queue",

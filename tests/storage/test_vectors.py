@@ -1,8 +1,12 @@
 import pytest
+from sqlalchemy import text
 
 from schemas.findings import Kind
-from storage import models, pointer, trailers, vectors
+from schemas.records import Film
+from storage import films, models, neighbours, pointer, trailers, vectors
+from storage.database import transaction
 from storage.vectors import Encoding
+from tests.matinee.service.shelf import stocked
 from tests.storage.driving import do, record
 
 
@@ -55,3 +59,27 @@ def test_a_trained_model_curves_its_scores_and_names_its_genres(new_trailer, ser
         {"label": "Wuxia", "score": 0.5, "likely": False},
         {"label": "Noir", "score": 0.25, "likely": True},
     ]
+
+
+def test_a_large_version_is_indexed_and_answers_as_a_scan_does(empty_servers, monkeypatch):
+    monkeypatch.setattr(neighbours, "LEAST_INDEXED", 120)
+    monkeypatch.setattr(neighbours, "LONGEST_SHORTLIST", 50)
+    ids = stocked(119)
+    neighbours.build(0)
+    assert do(neighbours.of, None) is None
+    ids += stocked(1, 119)
+    for each in ids[::40]:
+        do(films.describe, each, Film(tags=["rare"]))
+    questions = [(5, []), (2, ["rare"]), (30, []), (1000, [])]
+    exact = [do(vectors.similar, ids[1], count, tags=tags) for count, tags in questions]
+    neighbours.build(0)
+    assert (do(neighbours.of, None).version, do(neighbours.lacking, 0)) == (0, None)
+    assert [do(vectors.similar, ids[1], count, tags=tags) for count, tags in questions] == exact
+
+    do(trailers.remove, [exact[0][0].id])
+    [twin] = stocked(1, 1000)
+    with transaction() as db:
+        own = "SELECT query FROM vectors WHERE trailer_id = :own"
+        change = text(f"UPDATE vectors SET item = ({own}) WHERE trailer_id = :twin")
+        db.execute(change, {"own": ids[1], "twin": twin})
+    assert [each.id for each in do(vectors.similar, ids[1], 2)] == [twin, exact[0][1].id]
