@@ -71,6 +71,7 @@ def engine() -> Engine:
             "tcp_user_timeout": 20_000,
             # A frozen worker must not keep its row locks.
             "options": "-c idle_in_transaction_session_timeout=30s -c jit=off "
+            "-c random_page_cost=1.1 "  # the default is for spinning disks, and prefers whole scans
             "-c tcp_keepalives_idle=30 -c tcp_keepalives_interval=10 -c tcp_keepalives_count=3",
         },
     )

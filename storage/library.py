@@ -22,7 +22,7 @@ _LONG_ENOUGH = 3  # seconds; a longer shot makes no better poster
 _LARGE, _KEPT_SECONDS = 10_000, 60
 
 _kept: dict[Column[Any], tuple[float, set[str]]] = {}
-_everything = trailers.join(films).outerjoin(cards)
+_everything = trailers.outerjoin(films).outerjoin(cards)  # Postgres skips an unused outer join
 _served = select(installation.c.served_version).scalar_subquery()
 
 

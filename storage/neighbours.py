@@ -1,15 +1,12 @@
 """The HNSW index by which a large version's nearest trailers are found without reading them all."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
-    ARRAY,
-    BigInteger,
     ColumnElement,
     Connection,
-    any_,
     func,
-    literal_column,
     select,
     text,
 )
@@ -21,7 +18,7 @@ LEAST_INDEXED = 10_000  # trailers; fewer are scanned about as quickly, and exac
 LONGEST_SHORTLIST = 1000  # pgvector's limit
 
 _MOST_DIMENSIONS = 4000
-_LEAST_BREADTH = 100
+_LEAST_BREADTH = 64
 
 _VALID = text("""
     SELECT version, atttypmod FROM models
@@ -35,14 +32,17 @@ class Index(NamedTuple):
     version: int
     dimensions: int
 
-    def shortlists(self, db: Connection, trailer_id: int, length: int) -> ColumnElement[bool]:
-        """Whether a trailer is among about the best so many for this one."""
-        db.execute(text(f"SET LOCAL hnsw.ef_search = {max(length, _LEAST_BREADTH):d}"))
+    def shortlist(self, db: Connection, trailer_id: int, length: int) -> Sequence[int]:
+        """About the best so many trailers for this one."""
         table = f"vectors_{self.version:d}"
-        asked = f"SELECT query FROM {table} WHERE trailer_id = {trailer_id:d}"
-        order = f"item::halfvec({self.dimensions:d}) <#> ({asked})"
-        best = f"ARRAY(SELECT trailer_id FROM {table} ORDER BY {order} LIMIT {length:d})"
-        return vectors.c.trailer_id == any_(literal_column(best, ARRAY(BigInteger)))
+        query = f"""
+            SET LOCAL hnsw.ef_search = {max(length, _LEAST_BREADTH):d};
+            SELECT trailer_id FROM {table}
+            ORDER BY item::halfvec({self.dimensions:d})
+                <#> (SELECT query FROM {table} WHERE trailer_id = :id)
+            LIMIT :length
+        """
+        return db.scalars(text(query), {"id": trailer_id, "length": length}).all()
 
 
 def of(db: Connection, version: int | None) -> Index | None:

@@ -1,9 +1,22 @@
 """Each model's two vectors per trailer, and the search over them."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypedDict
 
-from sqlalchemy import ColumnElement, Connection, LargeBinary, Select, func, select, text, true
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    ColumnElement,
+    Connection,
+    LargeBinary,
+    Select,
+    any_,
+    bindparam,
+    func,
+    select,
+    text,
+)
 from sqlalchemy.dialects.postgresql import insert
 
 from schemas.errors import NotSetUpError
@@ -70,32 +83,42 @@ def similar(
 ) -> list[Match]:
     """The best trailer of each other film. Each try is one statement, so versions cannot mix."""
     index = neighbours.of(db, version)
-    version = index.version if index else version
+    question = partial(_similar, count, any_kind, tuple(tags), index.version if index else version)
+
+    def best(shortlist: Sequence[int] | None) -> list[Match]:
+        query = question(is_shortlisted=shortlist is not None)
+        rows = db.execute(query, {"asked_id": trailer_id, "shortlist": shortlist})
+        return [Match(**row) for row in rows.mappings()]
+
+    # Filters may leave too few of a shortlist. Then a longer one is tried, and at last all.
+    for length in (_SHORTLIST_FACTOR * count, neighbours.LONGEST_SHORTLIST):
+        if index and count < length <= neighbours.LONGEST_SHORTLIST:
+            found = best(index.shortlist(db, trailer_id, length))
+            if len(found) == count:
+                return found
+    return best(None)
+
+
+@lru_cache  # putting it together takes longer than answering it
+def _similar(
+    count: int, any_kind: bool, tags: tuple[str, ...], version: int | None, *, is_shortlisted: bool
+) -> Select[*tuple[Any, ...]]:
     asked = (
         # Taking a slice copies the vector out of its side table once, rather than for every row.
         select(func.subvector(vectors.c.query, 1, func.vector_dims(vectors.c.query)).label("query"))
         .add_columns(trailers.c.film_id, trailers.c.kind)
         .join_from(vectors, trailers)
-        .where(_in_version(version), trailers.c.id == trailer_id)
+        .where(_in_version(version), trailers.c.id == bindparam("asked_id"))
         .cte("asked")
         .prefix_with("MATERIALIZED")
     )
     is_wanted = trailers.c.film_id != asked.c.film_id
     if not any_kind:
         is_wanted &= trailers.c.kind == asked.c.kind
+    if is_shortlisted:
+        is_wanted &= vectors.c.trailer_id == any_(bindparam("shortlist", type_=ARRAY(BigInteger)))
     scoring = Scoring(func.inner_product(vectors.c.item, asked.c.query))
-
-    def best(is_listed: ColumnElement[bool]) -> list[Match]:
-        query = best_of_each_film(scoring, is_wanted & is_listed, count, tags, version)
-        return [Match(**row) for row in db.execute(query).mappings()]
-
-    # Filters may leave too few of a shortlist. Then a longer one is tried, and at last all.
-    for length in (_SHORTLIST_FACTOR * count, neighbours.LONGEST_SHORTLIST):
-        if index and count < length <= neighbours.LONGEST_SHORTLIST:
-            found = best(index.shortlists(db, trailer_id, length))
-            if len(found) == count:
-                return found
-    return best(true())
+    return best_of_each_film(scoring, is_wanted, count, tags, version)
 
 
 def best_of_each_film(
