@@ -42,10 +42,13 @@ def save(db: Connection, trailer_id: int, analysis: Analysis) -> None:
 
 def select_ids(db: Connection, chosen: Selection) -> tuple[int, list[int]]:
     """How many there are, and those on the page, newest first."""
-    matching = select(trailers.c.id).select_from(_everything).where(*_conditions(db, chosen))
-    total = db.execute(select(func.count()).select_from(matching.subquery())).scalar_one()
-    page = matching.order_by(trailers.c.id.desc()).offset((chosen.page - 1) * chosen.size)
-    return total, list(db.scalars(page.limit(chosen.size)))
+    every = select(trailers.c.id).select_from(_everything).where(*_conditions(db, chosen))
+    # Found once and all together. Looking trailer by trailer for a page of rare ones is far slower.
+    matching = every.cte().prefix_with("MATERIALIZED")
+    page = select(matching).order_by(matching.c.id.desc()).offset((chosen.page - 1) * chosen.size)
+    listed = func.array(page.limit(chosen.size).correlate(None).scalar_subquery())
+    total, ids = db.execute(select(func.count(), listed).select_from(matching)).one()
+    return total, ids
 
 
 def cards_of(db: Connection, ids: Collection[int]) -> dict[int, Card]:

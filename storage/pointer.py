@@ -8,7 +8,7 @@ from schemas.errors import NotSetUpError
 from schemas.pipeline import FollowUp
 from storage import follow_ups, models
 from storage.models import Model
-from storage.tables import analyses, installation, trailers
+from storage.tables import analyses, installation
 from storage.tables import models as model_rows
 
 
@@ -75,10 +75,13 @@ def lacking(db: Connection) -> int:
     edition = select(model_rows.c.edition_id).where(
         model_rows.c.version == installation.c.wanted_version
     )
-    published = select(1).where(analyses.c.trailer_id == trailers.c.id)
-    up_to_date = published.where(analyses.c.edition_id == edition.scalar_subquery())
-    query = select(func.count(trailers.c.id)).where(published.exists(), ~up_to_date.exists())
-    return db.execute(query).scalar_one()
+    other = analyses.alias()
+    up_to_date = select(1).where(other.c.trailer_id == analyses.c.trailer_id)
+    up_to_date = up_to_date.where(other.c.edition_id == edition.scalar_subquery())
+    behind = analyses.c.edition_id != edition.scalar_subquery(), ~up_to_date.exists()
+    return db.execute(
+        select(func.count(analyses.c.trailer_id.distinct())).where(*behind)
+    ).scalar_one()
 
 
 def _pointer(db: Connection, row: RowMapping) -> Pointer | None:
