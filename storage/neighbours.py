@@ -3,13 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    func,
-    select,
-    text,
-)
+from sqlalchemy import ColumnElement, Connection, func, select, text
 
 from storage.database import Lock, outside_transaction
 from storage.tables import vectors

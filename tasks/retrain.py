@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from functools import partial
 
+from schemas.errors import ModelUnavailableError
 from schemas.learning import Report
 from storage import labels, models, neighbours, pointer, trainings
 from storage.database import transaction
@@ -13,6 +14,7 @@ from storage.trainings import Run
 from tasks import serving, snapshot, versions
 from tasks.caption_lessons import Lessons
 from workers.captions import training
+from workers.captions.training import Outcome
 from workers.learning import cycle
 from workers.learning.candidate import Candidate
 from workers.learning.catalogue import Catalogue
@@ -21,6 +23,7 @@ from workers.learning.recipes.descent import wherever_it_fits
 
 Progress = Callable[[str, float], None]
 
+_CAPTIONS_BEGIN, _TRAINING_ENDS = 0.5, 0.9  # shares of the progress
 _AFTER_REANALYSIS = (
     "The features have changed, so what is refused falls back to untrained version {}."
 )
@@ -39,10 +42,11 @@ def retrain(run: Run, progress: Progress) -> None:
     winner, reason = incumbent, " ".join(filter(None, [candidate.reason, catalogue.shortfall()]))
     if not candidate.is_empty:
         built = _store(run, candidate, incumbent.edition_id)
-        serving.fill(built, _span(progress, 0.9, 1, "Building vectors"))
+        serving.fill(built, _span(progress, _TRAINING_ENDS, 1, "Building vectors"))
         if candidate.has_passed:
             progress("Indexing vectors", 1)
-            neighbours.build((winner := built).version)
+            neighbours.build(built.version)
+            winner = built
     versions.prune()
     with serving.ready_to_serve(winner) as (db, now):
         if winner != before.served and (obstacle := _obstacle(before, now)):
@@ -62,30 +66,36 @@ def _train(
 ) -> Candidate:
     served, lessons = versions.weights(incumbent), Lessons()
     refused = earlier.refused_captions if earlier and earlier.seed == run.seed else None
-    has_news = lessons and lessons.digest not in (
-        refused,
-        served.captions and served.captions.lesson,
-    )
-    middle = 0.5 if has_news else 0.9
+    learnt_from = served.captions.lesson if served.captions else None
+    has_news = lessons and lessons.digest not in (refused, learnt_from)
     if catalogue.shortfall():
         candidate = Candidate(Learnt(), served, Report(seed=run.seed))
     else:
+        end = _CAPTIONS_BEGIN if has_news else _TRAINING_ENDS
         candidate = cycle.train(
             catalogue,
             served,
             earlier=earlier,
             seed=run.seed,
-            progress=lambda step, share: _span(progress, 0.05, middle, step)(share),
+            progress=lambda step, share: _span(progress, 0.05, end, step)(share),
         )
-    if not has_news:
-        candidate.report.refused_captions = refused
-        return candidate
-    examples = list(lessons.examples(_span(progress, middle, 0.6, "Reading captioned pictures")))
-    teaching = _span(progress, 0.6, 0.9, "Training the captioner")
-    taught = training.train(examples, served.captions, seed=run.seed, progress=teaching)
-    part = taught.captioner and taught.captioner.model_copy(update={"lesson": lessons.digest})
-    candidate.report.refused_captions = None if taught.report.gate.passed else lessons.digest
-    return candidate.with_captions(part, taught.report, taught.curve)
+    if has_news:
+        taught = _train_captioner(lessons, served, run.seed, progress)
+        part = taught.captioner and taught.captioner.model_copy(update={"lesson": lessons.digest})
+        refused = lessons.digest if part and not taught.report.gate.passed else None
+        candidate = candidate.with_captions(part, taught.report, taught.curve)
+    candidate.report.refused_captions = refused
+    return candidate
+
+
+def _train_captioner(lessons: Lessons, served: Learnt, seed: int, progress: Progress) -> Outcome:
+    reading = _span(progress, _CAPTIONS_BEGIN, 0.6, "Reading captioned pictures")
+    try:
+        examples = list(lessons.examples(reading))
+    except ModelUnavailableError as error:  # which is no reason to lose the other parts
+        return training.untrained(str(error).rstrip("."))
+    teaching = _span(progress, 0.6, _TRAINING_ENDS, "Training the captioner")
+    return training.train(examples, served.captions, seed=seed, progress=teaching)
 
 
 def _store(run: Run, candidate: Candidate, edition_id: int) -> Model:

@@ -28,7 +28,7 @@ def reject(face_id: int, name: str | None = None) -> Shot:
 def annotated(reference: str, shot: int = 0) -> bytes:
     """A JPEG. It is drawn on request, so that no copy outlives a correction or an erasure."""
     trailer = browsing.show(reference)
-    if not trailer.shots or trailer.id is None or trailer.kind is None:
+    if not trailer.shots or trailer.kind is None:
         raise browsing.unanalysed(trailer)
     if shot not in range(len(trailer.shots)):
         raise NotFoundError(f"Trailer {trailer.id} has no such shot. It has {len(trailer.shots)}.")

@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from matinee.service import people
-from matinee.web.api.people import Number
+from matinee.web.api.parameters import Number
 from matinee.web.rendering import render
 
 _SIGHTINGS = 120

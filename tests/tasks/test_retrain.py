@@ -9,11 +9,11 @@ from sqlalchemy import text
 
 from benchmarks import generated, stocking
 from matinee.service import browsing, promoting
-from schemas.errors import MatineeError
+from schemas.errors import MatineeError, ModelUnavailableError
 from schemas.records import Film
-from storage import analyses, bucket, films, models, pointer, trainings
+from storage import analyses, bucket, captions, films, models, pointer, trainings
 from storage.database import transaction
-from tasks import serving, train, versions
+from tasks import caption_lessons, serving, train, versions
 from tasks.retrain import retrain
 from tests.storage.driving import do
 from workers.learning import contests
@@ -159,6 +159,17 @@ def test_the_schedule_trains_only_when_enough_labels_have_changed(ids):
     assert versions_after_the_night([]) == 1
     assert versions_after_the_night(ids[:9], unlabelled=30) == 1
     assert versions_after_the_night(ids[9:10]) == 2
+
+
+def test_an_encoder_that_cannot_be_had_costs_only_the_captioner(monkeypatch):
+    def unreachable(_):
+        raise ModelUnavailableError("The ResNet cannot be loaded.")
+
+    monkeypatch.setattr(caption_lessons, "grids", unreachable)
+    do(captions.teach_image, "digest", captions.Lesson("a.jpg", b"", ["A dog"], ["A dog"]))
+    outcome = run()
+    assert outcome.promoted
+    assert outcome.reason.endswith("the served one goes on: The ResNet cannot be loaded.")
 
 
 def test_a_fault_is_reported_and_the_served_model_stays(monkeypatch):

@@ -67,7 +67,7 @@ def train(
             f"it needs {_LEAST_PICTURES} captioned pictures to learn from and one to validate on, "
             f"and has {len(taught)} and {len(validation)}; {gate.unjudged(len(at_gate)).reason}"
         )
-        return _untrained(reason, len(at_gate))
+        return untrained(reason, len(at_gate))
     random, news = np.random.default_rng(seed), _Progress(progress)
     validation, at_gate = (_some(each, _MOST_HELD_OUT, random) for each in (validation, at_gate))
     captions = [caption for each in taught for caption in each.captions]
@@ -75,7 +75,7 @@ def train(
     words = anonymous([split(caption) for caption in captions + checks])
     vocabulary = Vocabulary(words[: len(captions)])
     if vocabulary.is_empty:
-        return _untrained("no word, other than names, is in two captions", len(at_gate))
+        return untrained("no word, other than names, is in two captions", len(at_gate))
     grids = (each.grid for each in taught + validation for _ in each.captions)
     pairs = list(zip(grids, map(vocabulary.numbered, words), strict=True))
     sample = np.stack([each.grid for each in _some(taught, _GRIDS_SAMPLED, random)])
@@ -137,7 +137,7 @@ def _some(examples: list[Example], most: int, random: np.random.Generator) -> li
     return [examples[at] for at in np.sort(random.permutation(len(examples))[:most])]
 
 
-def _untrained(reason: str, at_gate: int) -> Outcome:
+def untrained(reason: str, at_gate: int = 0) -> Outcome:
     return Outcome(None, _report({}, Verdict(passed=False, reason=reason, films=at_gate)), [])
 
 
