@@ -29,7 +29,7 @@ lock: install
 $(INSTALLED): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Matinee needs Python 3.11 or later. Name one with: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --no-deps --requirement requirements.txt
+	$(BIN)/python -m pip install --no-deps $(PIP_OPTIONS) --requirement requirements.txt
 	$(BIN)/python -m pip install --no-deps --quiet --editable .
 	$(BIN)/python -m compileall -q matinee schemas storage tasks workers
 	touch $@

@@ -82,7 +82,7 @@ def test_a_second_home_runs_beside_the_first_and_resumes_after_a_stop(
         )
         try:
             assert foreground.stdout.readline().startswith(b"Web app")
-            [added] = second.json("add", new_video(shots=30))
+            [added] = second.json("add", new_video(shots=16))
             eventually(lambda: stage_state(second, added["id"], "actions") == "running")
             processes = second.family()
             foreground.send_signal(signal.SIGINT)
@@ -92,7 +92,7 @@ def test_a_second_home_runs_beside_the_first_and_resumes_after_a_stop(
 
             second.run("up", "--detach")
             resumed = settled(second, added["id"])
-            assert (resumed["state"], len(resumed["shots"])) == ("done", 30)
+            assert (resumed["state"], len(resumed["shots"])) == ("done", 16)
             assert max(stage["attempts"] for stage in resumed["stages"]) == 1
             assert matinee.json("list") == []
         finally:

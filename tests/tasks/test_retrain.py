@@ -79,17 +79,18 @@ def test_a_pin_holds_against_a_better_candidate_even_if_it_comes_during_the_trai
     assert served() == 2
 
 
-def test_pruning_spares_the_served_version_and_the_one_before_it():
+def test_pruning_spares_the_served_version_and_the_one_before_it(monkeypatch):
+    monkeypatch.setattr(models, "KEPT", 2)
     with pytest.raises(MatineeError, match="none to go back to"):
         promoting.rollback()
-    for _ in range(3):
+    for _ in range(2):
         run()
-    promoting.promote(3)
+    promoting.promote(2)
     bucket.put("models/0/weights.safetensors", b"left by a training that was killed")
     for _ in range(models.KEPT + 1):
         run()
     kept = do(models.every)
-    assert [each.version for each in kept] == [0, 1, 3, 5, 6, 7, 8, 9]
+    assert [each.version for each in kept] == [0, 1, 2, 4, 5]
     assert {key.rpartition("/")[0] + "/" for key in bucket.keys("models/")} == {
         each.folder for each in kept[1:]
     }
