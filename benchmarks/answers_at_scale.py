@@ -14,7 +14,6 @@ from random import Random
 from statistics import median
 from time import perf_counter
 
-import httpx
 import numpy as np
 from PIL import Image
 from sqlalchemy import Connection, Table, text
@@ -96,9 +95,7 @@ def is_indexed(matinee: Installation) -> bool:
 
 
 def ask_about(matinee: Installation, vectors: Array) -> dict[str, bool]:
-    random, token = Random(0), matinee.json("tokens", "create", f"benchmark {perf_counter()}")
-    url, login = matinee.json("status")["urls"]["web"], f"Bearer {token['token']}"
-    web = httpx.Client(base_url=url, headers={"Authorization": login}, trust_env=False, timeout=60)
+    random, web = Random(0), matinee.web()
     answers = {}
 
     def similar() -> None:

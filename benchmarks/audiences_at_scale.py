@@ -9,7 +9,6 @@ from pathlib import Path
 from random import Random
 from time import perf_counter
 
-import httpx
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -47,9 +46,7 @@ def timed(name: str, ask: Callable[[], object], times: int) -> float:
 
 
 def ask_about(matinee: Installation) -> dict[str, bool]:
-    random, token = Random(0), matinee.json("tokens", "create", f"benchmark {perf_counter()}")
-    url, login = matinee.json("status")["urls"]["web"], f"Bearer {token['token']}"
-    web = httpx.Client(base_url=url, headers={"Authorization": login}, trust_env=False, timeout=60)
+    random, web = Random(0), matinee.web()
 
     def film() -> str:
         return f"ext:{random.randrange(FILMS)}"

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Self, TypeVar
 from xmlrpc.client import ServerProxy
 
+import httpx
 import psutil
 from dotenv import dotenv_values
 from minio import Minio
@@ -60,6 +61,12 @@ class Installation:
 
     def json(self, *arguments: object, status: int | None = 0, stdin: str = "") -> Any:
         return json.loads(self.run(*arguments, "--json", status=status, stdin=stdin).stdout)
+
+    def web(self) -> httpx.Client:
+        """Logged in with a token of its own."""
+        token = self.json("tokens", "create", f"benchmark {time.time_ns()}")["token"]
+        url, login = self.json("status")["urls"]["web"], {"Authorization": f"Bearer {token}"}
+        return httpx.Client(base_url=url, headers=login, trust_env=False, timeout=60)
 
     def allowing(self, host: str) -> Self:
         """The same installation, for someone whose links may lead to a private host."""

@@ -83,8 +83,7 @@ def accuracy(matinee: Installation) -> dict[str, bool]:
 
 
 def speed(matinee: Installation, work: Path) -> dict[str, bool]:
-    photos, token = _photos(work), matinee.json("tokens", "create", "benchmark")["token"]
-    url, login = matinee.json("status")["urls"]["web"], {"Authorization": f"Bearer {token}"}
+    photos = _photos(work)
 
     def measure(title: str, run: Callable[[Path, str], Timings]) -> float:
         runs = [run(*next(photos)) for _ in range(_WARM_UPS + _RUNS)][_WARM_UPS:]
@@ -98,7 +97,7 @@ def speed(matinee: Installation, work: Path) -> dict[str, bool]:
             report.row(step, *(f"{each(times):.2f}" for each in (median, min, max)))
         return median(steps["In all"])
 
-    with httpx.Client(base_url=f"{url}/api", headers=login, trust_env=False, timeout=60) as api:
+    with matinee.web() as api:
         by_api = measure("Through the API", lambda *photo: _by_api(api, *photo))
     measure("As commands", lambda *photo: _by_commands(matinee, *photo))
     return {"a photo in under 1 s": by_api < 1}
@@ -116,10 +115,10 @@ def _photos(work: Path) -> Iterator[tuple[Path, str]]:
 
 def _by_api(api: httpx.Client, photo: Path, name: str) -> Timings:
     began = time.monotonic()
-    added = api.post("/uploads", params={"name": photo.name}, content=photo.read_bytes()).json()
+    added = api.post("/api/uploads", params={"name": photo.name}, content=photo.read_bytes()).json()
     uploaded, done = time.monotonic(), 0.0
     while time.monotonic() < began + 60:
-        trailer = api.get(f"/trailers/{added['id']}").json()
+        trailer = api.get(f"/api/trailers/{added['id']}").json()
         done = done or (time.monotonic() if trailer["state"] == "done" else 0)
         if name in (each["name"] for each in trailer["cast"]):
             break
@@ -127,7 +126,7 @@ def _by_api(api: httpx.Client, photo: Path, name: str) -> Timings:
     else:
         sys.exit(f"{name} was not named in {photo.name}")
     named = time.monotonic()
-    api.get(f"/trailers/{added['id']}/shots/0/annotated.jpg").raise_for_status()
+    api.get(f"/api/trailers/{added['id']}/shots/0/annotated.jpg").raise_for_status()
     ended = time.monotonic()
     return {
         "Upload": uploaded - began,

@@ -5,7 +5,8 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from schemas.findings import Box, Figure
+from schemas.findings import Box
+from schemas.moments import Moment
 from schemas.records import Refusal, storable
 
 
@@ -45,16 +46,10 @@ class Enrolment(BaseModel):
     refused: list[Refusal]
 
 
-class Sighting(BaseModel):
+class Sighting(Moment):
     """A face of a person, somewhere in the catalogue."""
 
     face: int
-    id: int  # the trailer's
-    title: str
-    shot: int  # counts from 0
-    start: Figure
-    end: Figure
-    score: Figure
     confirmed: bool
 
 

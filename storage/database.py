@@ -100,12 +100,11 @@ def transaction() -> Iterator[Connection]:
         raise
 
 
-@contextmanager
-def outside_transaction() -> Iterator[Connection]:
-    """For statements that allow none. Its settings and its locks end with it."""
-    with engine().connect().execution_options(isolation_level="AUTOCOMMIT") as db:
-        db.detach()
-        yield db
+def outside_transaction() -> Connection:
+    """A connection that no pool shares, so its settings and its locks end when it is closed."""
+    db = engine().connect().execution_options(isolation_level="AUTOCOMMIT")
+    db.detach()
+    return db
 
 
 @contextmanager
@@ -162,8 +161,7 @@ class Leadership:
     def is_held(self) -> bool:
         try:
             if self._db is None:
-                self._db = engine().connect().execution_options(isolation_level="AUTOCOMMIT")
-                self._db.detach()
+                self._db = outside_transaction()
                 # A leader that is frozen or cut off makes way.
                 self._db.execute(text("SET idle_session_timeout = '20s'"))
             return bool(self._db.scalar(select(func.pg_try_advisory_lock(self._name))))

@@ -23,13 +23,13 @@ from schemas.errors import NotSetUpError
 from schemas.records import Encoded, Match, Names
 from storage import neighbours
 from storage.catalogue import title
+from storage.database import MOST_ROWS
 from storage.films import has_tags, is_available
 from storage.tables import films, installation, models, trailers, vectors
 
 _HEADER_BYTES = 4  # of a vector as Postgres sends it
 _ROWS_AT_ONCE = 1000
 _SHORTLIST_FACTOR = 4
-_MOST_MATCHES = 10**9  # any number may be asked for, but SQL's has an end
 
 
 class Encoding(TypedDict):
@@ -144,7 +144,7 @@ def best_of_each_film(
         select(scored)
         .where(scored.c.rank == 1)
         .order_by(scored.c.score.desc(), scored.c.id)
-        .limit(min(count, _MOST_MATCHES))
+        .limit(min(count, MOST_ROWS))
         .subquery()
     )
     return (

@@ -1,7 +1,5 @@
 """The commands about who will watch what."""
 
-import codecs
-import sys
 from typing import Annotated
 
 import typer
@@ -32,8 +30,7 @@ def audience(
 
     found = forecasting.forecast(reference, prospects=count)
     if as_csv:
-        pieces = forecasting.as_csv(found.prospects)
-        sys.stdout.buffer.writelines(piece for piece in pieces if piece != codecs.BOM_UTF8)
+        terminal.pipe(forecasting.as_csv(found.prospects))
     else:
         terminal.present(found.prospects, lambda _: forecasts.audience(found), as_json=as_json)
 

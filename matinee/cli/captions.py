@@ -1,6 +1,5 @@
 """The commands about captions."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -78,6 +77,7 @@ def remove(
 @app.command()
 def export(reference: Id) -> None:
     """Print a trailer's captions as WebVTT."""
+    from matinee.cli import terminal
     from matinee.service import exporting
 
-    sys.stdout.buffer.writelines(exporting.shots(reference, exporting.Format.VTT))
+    terminal.pipe(exporting.shots(reference, exporting.Format.VTT))

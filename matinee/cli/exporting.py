@@ -1,6 +1,5 @@
 """The command that writes files for other programs."""
 
-import codecs
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -53,8 +52,7 @@ def export(
     else:
         pieces = exporting.catalogue(format or Format.JSONL)
     if output is None:
-        # The byte order mark is for spreadsheets, and would trip the next program in a pipe.
-        sys.stdout.buffer.writelines(piece for piece in pieces if piece != codecs.BOM_UTF8)
+        terminal.pipe(pieces)
         return
     exporting.save(pieces, output)
     terminal.present({"file": output}, lambda _: terminal.text(f"Wrote {output}"), as_json=as_json)

@@ -1,5 +1,6 @@
 """Results go to standard output. Progress and problems go to standard error."""
 
+import codecs
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -37,6 +38,11 @@ def present(result: Result, render: Callable[[Result], RenderableType], *, as_js
         sys.stdout.buffer.write(to_json(result, indent=2) + b"\n")
     else:
         _out.print(render(result), crop=False)
+
+
+def pipe(pieces: Iterable[bytes]) -> None:
+    """Without the byte order mark, which is for spreadsheets and would trip the next program."""
+    sys.stdout.buffer.writelines(piece for piece in pieces if piece != codecs.BOM_UTF8)
 
 
 def say(message: str) -> None:
