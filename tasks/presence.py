@@ -1,5 +1,6 @@
 """Which workers and beats are there, and what keeps any of them from working."""
 
+import logging
 import os
 import socket
 import threading
@@ -11,6 +12,8 @@ from typing import NamedTuple
 
 from schemas.errors import OutageError
 from tasks import broker
+
+log = logging.getLogger(__name__)
 
 BEAT, WEB = "beat", "web"  # the other roles are the queues
 
@@ -32,11 +35,14 @@ def announce(roles: Sequence[str], chore: Callable[[], None] = lambda: None) -> 
 
     def repeat() -> None:
         while True:
-            with suppress(OutageError), broker.connected() as client:
-                for role in roles:
-                    client.set(f"{_PREFIX}{role}:{name}", _obstacle, ex=_PRESENT_SECONDS)
-            with suppress(OSError):
-                chore()
+            try:
+                with suppress(OutageError), broker.connected() as client:
+                    for role in roles:
+                        client.set(f"{_PREFIX}{role}:{name}", _obstacle, ex=_PRESENT_SECONDS)
+                with suppress(OSError):
+                    chore()
+            except Exception:  # without this thread, a process that works would pass for absent
+                log.exception("Announcing this process met a fault, and will be tried again")
             time.sleep(_ANNOUNCE_SECONDS)
 
     threading.Thread(target=repeat, daemon=True).start()

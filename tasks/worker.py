@@ -17,6 +17,7 @@ from schemas.pipeline import Queue
 from storage.database import transaction
 from tasks import analysers, presence, scratch
 from tasks.app import app
+from workers import garbage
 from workers.cores import usable_cores
 
 log = logging.getLogger(__name__)
@@ -45,6 +46,7 @@ def run(queues: Sequence[Queue], concurrency: int | None = None) -> None:
     modelled = analysers.prepare_for(queues, recorded)
     for module in _TASK_MODULES:
         importlib.import_module(f"tasks.{module}")
+    garbage.collect_as_usual()
     if set(queues) == {Queue.TRAIN}:
         os.nice(_TRAINING_NICENESS)
         app.conf.worker_max_tasks_per_child = 1  # gives torch's memory back, on the GPU too

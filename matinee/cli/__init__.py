@@ -1,7 +1,5 @@
 """The command line. Each command imports what it needs as it runs, so that all start quickly."""
 
-import atexit
-import gc
 import json
 import sys
 
@@ -24,8 +22,7 @@ from matinee.cli import (
     webhooks,
 )
 from schemas.errors import MatineeError
-
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+from workers import garbage
 
 app = typer.Typer(
     help="Matinee analyses movie trailers, and says what is in them and which are alike.",
@@ -54,10 +51,7 @@ app.add_typer(watch.app, name="watch", rich_help_panel="Adding")
 
 
 def main() -> None:
-    # Looking for cycles among imports and records takes a quarter of a command's time.
-    if sys.argv[1:2] not in (["worker"], ["serve"]):  # whose garbage may hold frames
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        atexit.register(gc.freeze)
+    garbage.collect_rarely()
     try:
         app(prog_name="matinee")
     except MatineeError as error:

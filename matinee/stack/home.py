@@ -2,7 +2,7 @@
 
 import secrets
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
@@ -64,8 +64,23 @@ class Endpoints(BaseModel):
                 port = held.enter_context(listener).getsockname()[1]
                 chosen[name] = Endpoint(port=port, password=known.password)
         endpoints = cls(home=identity_of(home), **chosen)
+        endpoints.keep_free()
         write_private(home / _FILE, endpoints.model_dump_json(indent=2))
         return endpoints
+
+    def keep_free(self) -> None:
+        """For a minute, keep the system from giving these ports to whoever asks for any free one.
+
+        It leaves each in TIME_WAIT, which does not hinder the server that it is meant for.
+        """
+        for name in _SERVICES:
+            address = LOOPBACK, getattr(self, name).port
+            with (
+                suppress(OSError),  # its server has it already
+                socket.create_server(address) as listener,
+                socket.create_connection(address),
+            ):
+                listener.accept()[0].close()
 
     @classmethod
     def _saved(cls, home: Path) -> Self | None:

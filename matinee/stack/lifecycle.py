@@ -1,10 +1,8 @@
 """Starting and stopping the whole stack."""
 
-import socket
 import stat
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,14 +12,14 @@ from matinee.service import searching, setup
 from matinee.service.setup import Announce
 from matinee.stack import programs, servers
 from matinee.stack.home import LOOPBACK, USER, Endpoints, write_private
+from matinee.stack.readiness import absent_clients, absent_servers, wait_for
 from matinee.stack.supervisor import Program, Supervisor
-from schemas.errors import MatineeError, OutageError, ServerRefusalError
+from schemas.errors import MatineeError
 from schemas.pipeline import Queue
 from schemas.settings import HOME_IDENTITY, Settings, environment_settings, settings
-from tasks import presence, schedule
+from tasks import schedule
 
 _SERVERS, _CLIENTS = "servers", "clients"
-_START_SECONDS = 180
 
 
 def up(announce: Announce) -> bool:
@@ -32,8 +30,11 @@ def up(announce: Announce) -> bool:
         setup.prepare_models(list(Queue), announce)
         searching.prepare()
         announce("Starting the workers and the web app")
+        endpoints = Endpoints.load(settings().home)
+        assert endpoints is not None
+        endpoints.keep_free()
         supervisor.start(_CLIENTS)
-        _wait_for(_clients_answer, "The workers", supervisor)
+        wait_for(lambda: absent_clients(endpoints), supervisor)
     return is_new
 
 
@@ -48,7 +49,7 @@ def servers_up(announce: Announce) -> Iterator[tuple[Supervisor, bool]]:
         try:
             if is_new:
                 _launch(supervisor, given, announce)
-            _wait_for(_servers_answer, "The servers", supervisor)
+            wait_for(absent_servers, supervisor)
             yield supervisor, is_new
         except BaseException:
             if is_new:
@@ -125,33 +126,3 @@ def _clients(endpoints: Endpoints) -> list[Program]:
         Program("metrics", [*python, "matinee", "metrics", "--listen", metrics], folders),
         Program("flower", flower, folders | login),
     ]
-
-
-def _servers_answer() -> bool:
-    setup.reach_servers()
-    return True
-
-
-def _clients_answer() -> bool:
-    endpoints = Endpoints.load(settings().home)
-    assert endpoints is not None
-    for endpoint in (endpoints.flower, endpoints.metrics):
-        socket.create_connection((endpoint.host, endpoint.port)).close()
-    return presence.read().counts.keys() >= {*Queue, presence.BEAT, presence.WEB}
-
-
-def _wait_for(is_ready: Callable[[], bool], what: str, supervisor: Supervisor) -> None:
-    deadline = time.monotonic() + _START_SECONDS
-    while time.monotonic() < deadline:
-        try:
-            if is_ready():
-                return
-        except ServerRefusalError:
-            raise
-        except (OutageError, ConnectionError):
-            pass
-        for name in supervisor.stumbling():
-            last_words = "\n".join(supervisor.log(name).read_text().splitlines()[-5:])
-            raise MatineeError(f"{name} does not start. {supervisor.log(name)} says:\n{last_words}")
-        time.sleep(0.1)
-    raise MatineeError(f"{what} did not start in time. See {supervisor.log('supervisor').parent}.")

@@ -28,6 +28,7 @@ from matinee.web.api import (
 from matinee.web.guard import Guard
 from matinee.web.rendering import FOLDER
 from schemas.errors import MatineeError
+from workers import garbage
 
 _ABOUT = (
     "Send a token from `matinee tokens create NAME` as `Authorization: Bearer TOKEN`. "
@@ -85,4 +86,5 @@ def serve(listener: socket.socket) -> None:
         server_header=False,
         timeout_graceful_shutdown=3,
     )
+    garbage.collect_as_usual()
     uvicorn.Server(config).run([listener])
