@@ -6,12 +6,25 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypedDict
 
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy import ColumnElement, Connection, Select, Text, cast, delete, func, select, tuple_
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Select,
+    Text,
+    cast,
+    delete,
+    func,
+    literal,
+    select,
+    tuple_,
+)
 from sqlalchemy.dialects.postgresql import distinct_on
 
 from schemas.findings import Analysis
 from schemas.moments import Moment
-from storage import catalogue, sightings
+from storage import catalogue, shortlists, sightings, sketches
 from storage.database import MOST_ROWS, among, bulk
 from storage.tables import analyses, editions, trailers
 from storage.tables.search import moments
@@ -51,14 +64,17 @@ class Query:
 def replace(db: Connection, trailer_id: int, analyser: str, shots: Sequence[NewShot]) -> None:
     """`analyser` gave the vectors, for the analysis that this transaction has saved."""
     db.execute(delete(moments).where(moments.c.trailer_id == trailer_id))
+    sketches.erase(db, trailer_id)
     if shots:
-        version = db.scalar(_newest([trailer_id], editions.c.versions[analyser].astext))
+        version = db.scalars(_newest([trailer_id], editions.c.versions[analyser].astext)).one()
         shared = {"trailer_id": trailer_id, "version": version}
         db.execute(bulk(moments, [{**shared, **shot} for shot in shots]))
+        places = [(shot["shot"], shot["take"], shot["is_card"]) for shot in shots]
+        sketches.add(db, trailer_id, version, places, [shot["vector"] for shot in shots])
 
 
 def nearest(db: Connection, query: Query, count: int) -> list[Moment]:
-    """The best shot of each take, best first."""
+    """The best shot of each take, best first. `db` is a snapshot."""
     product = func.inner_product(moments.c.vector, cast(query.vector, HALFVEC))
     matches = (
         select(*moments.c["trailer_id", "shot", "starts_at", "ends_at"], product.label("product"))
@@ -70,9 +86,8 @@ def nearest(db: Connection, query: Query, count: int) -> list[Moment]:
         matches = matches.where(~moments.c.is_card)
     if query.without:
         matches = matches.where(tuple_(moments.c.trailer_id, moments.c.shot) != query.without)
-    if query.people:
-        theirs = sightings.shots_with(query.people)
-        matches = matches.where(tuple_(moments.c.trailer_id, moments.c.shot).in_(theirs))
+    if (likely := _worth_scoring(db, query, count)) is not None:
+        matches = matches.where(tuple_(moments.c.trailer_id, moments.c.shot).in_(likely))
     best = matches.subquery()
     rows = db.execute(
         select(trailers.c.id, catalogue.title, best.c.shot)
@@ -103,6 +118,19 @@ def overviews(db: Connection, trailer_ids: Collection[int]) -> dict[int, Analysi
     overview = analyses.c.report.op("-")(cast("shots", Text))
     rows = db.execute(_newest(trailer_ids, analyses.c.trailer_id, overview))
     return {trailer_id: Analysis.model_validate(report) for trailer_id, report in rows}
+
+
+def _worth_scoring(db: Connection, query: Query, count: int) -> Select[int, int] | None:
+    """Trailers and their shots, or None for all."""
+    if query.people:
+        return sightings.shots_with(query.people)
+    found = shortlists.of(db, query.version, query.vector, count, wants_cards=query.wants_cards)
+    if found is None:
+        return None
+    # As text, since Postgres takes far longer over an ARRAY[…] of thousands.
+    arrays = (cast(literal(f"{{{str(each)[1:-1]}}}"), ARRAY(BigInteger)) for each in found)
+    listed = func.unnest(*arrays).table_valued("trailer_id", "shot").render_derived()
+    return select(listed.c.trailer_id, listed.c.shot)
 
 
 def _newest(trailer_ids: Collection[int], *columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from sqlalchemy import Connection
 
-from matinee.service import browsing, library
-from schemas.errors import BadInputError, NotFoundError
+from matinee.service import browsing, captioning, library
+from schemas.errors import BadInputError
 from schemas.findings import Shot
 from storage import people, stages, verdicts
 from storage.database import Lock, lock, transaction
@@ -28,13 +28,12 @@ def reject(face_id: int, name: str | None = None) -> Shot:
 def annotated(reference: str, shot: int = 0) -> bytes:
     """A JPEG. It is drawn on request, so that no copy outlives a correction or an erasure."""
     trailer = browsing.show(reference)
-    if not trailer.shots or trailer.kind is None:
+    if trailer.kind is None:
         raise browsing.unanalysed(trailer)
-    if shot not in range(len(trailer.shots)):
-        raise NotFoundError(f"Trailer {trailer.id} has no such shot. It has {len(trailer.shots)}.")
+    shown = captioning.shot_of(trailer, shot)
     with transaction() as db:
         outputs = stages.outputs(db, trailer.id)
-    seen = [*trailer.shots[shot].unknown_faces, *reversed(trailer.shots[shot].people)]
+    seen = [*shown.unknown_faces, *reversed(shown.people)]
     return pictures.to_jpeg(annotating.annotated(picture(outputs, trailer.kind, shot), seen))
 
 

@@ -5,13 +5,13 @@ from functools import cache
 from pathlib import Path
 from threading import Lock
 
-from matinee.service import browsing
-from schemas.errors import BadInputError, MatineeError, NotFoundError
+from matinee.service import browsing, captioning
+from schemas.errors import BadInputError, MatineeError
 from schemas.findings import Mark
 from schemas.moments import Moment
 from schemas.settings import settings
 from storage import catalogue, moments, people, sightings
-from storage.database import transaction
+from storage.database import snapshot, transaction
 from storage.moments import Query
 from tasks import analysers
 from tasks.indexes.moments import ANALYSER
@@ -74,7 +74,7 @@ def _find(
         return []
     vector, floor, perfect, wants_cards = sought
     query = Query(vector.tolist(), version, floor, perfect, wants_cards, without, showing)
-    with transaction() as db:
+    with snapshot() as db:
         return moments.nearest(db, query, count)
 
 
@@ -85,14 +85,7 @@ def _check_count(count: int) -> None:
 
 def _check_black(trailer_id: int, shot: int) -> None:
     """Raise unless that is why the shot has no vector."""
-    shots = browsing.show(str(trailer_id)).shots
-    if not shots:
-        raise MatineeError(f"Trailer {trailer_id} has not been analysed, so it has no shots yet.")
-    if shot not in range(len(shots)):
-        raise NotFoundError(
-            f"Trailer {trailer_id} has no shot {shot}. Its shots are 0 to {len(shots) - 1}."
-        )
-    if shots[shot].mark != Mark.BLACK:
+    if captioning.shot_of(browsing.show(str(trailer_id)), shot).mark != Mark.BLACK:
         raise MatineeError(
             f"Trailer {trailer_id} is not indexed for search. `matinee reanalyse` indexes it."
         )

@@ -1,7 +1,7 @@
-"""A vector for each shot."""
+"""A vector for each shot, and a sketch of it."""
 
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy import Boolean, Column, Double, Integer, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text
 
 from storage.tables.common import metadata, owning_trailer
 
@@ -15,6 +15,17 @@ moments = Table(
     Column("ends_at", Double, nullable=False),
     Column("take", Integer, nullable=False),  # shared by a trailer's near-identical shots
     Column("is_card", Boolean, nullable=False),
-    Column("version", Text, nullable=False),  # of the analyser that gave the vector
+    Column("version", Text, nullable=False, index=True),  # of the analyser that gave the vector
     Column("vector", HALFVEC, nullable=False),
+)
+
+# A trailer's moments in an eighth of the space, for the web app to keep in memory.
+sketches = Table(
+    "sketches",
+    metadata,
+    owning_trailer(),
+    Column("version", Text, nullable=False),
+    Column("stamp", BigInteger, nullable=False),  # random, so a row that is replaced has a new one
+    Column("shots", LargeBinary, nullable=False),  # from `sketching.pack`
+    Index("sketches_by_stamp", "version", "stamp"),
 )
