@@ -66,24 +66,16 @@ def next_due(db: Connection, name: FollowUp) -> int | None:
     return found
 
 
-def unfinished(db: Connection, name: FollowUp, ids: Collection[int] | None = None) -> int:
-    return db.execute(select(func.count()).where(_of(name, ids), _is_open)).scalar_one()
-
-
 def awaiting(db: Connection, name: FollowUp, ids: Collection[int]) -> Sequence[int]:
     """Those of these trailers for which it is unfinished."""
     return db.scalars(select(_its.trailer_id).where(_of(name, ids), _is_open)).all()
 
 
-def failures(db: Connection, name: FollowUp, ids: Collection[int] | None = None) -> dict[int, str]:
-    failed = select(_its.trailer_id, _its.error).where(_of(name, ids), _its.state == State.FAILED)
-    return dict(db.execute(failed).all())
-
-
 def standing(db: Connection, name: FollowUp, ids: Collection[int] | None = None) -> FollowUpWork:
-    return FollowUpWork(
-        name=name, waiting=unfinished(db, name, ids), failures=failures(db, name, ids)
-    )
+    errors = func.json_object_agg(_its.trailer_id, _its.error).filter(_its.state == State.FAILED)
+    query = select(func.count().filter(_is_open), errors).where(_its.state != State.DONE)
+    waiting, failures = db.execute(query.where(_of(name, ids))).one()
+    return FollowUpWork(name=name, waiting=waiting, failures=failures or {})
 
 
 def retry(db: Connection, ids: Collection[int] | None) -> None:

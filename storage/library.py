@@ -74,14 +74,19 @@ def cards_of(db: Connection, ids: Collection[int]) -> dict[int, Card]:
 
 
 def choices(db: Connection) -> Choices:
-    def distinct(names: set[str]) -> list[str]:
-        by_key = {each.casefold(): each for each in sorted(names, reverse=True)}
-        return [by_key[key] for key in sorted(by_key)]
-
     columns = {"object": cards.c.objects, "action": cards.c.actions, "tag": films.c.tags}
     found = {name: _values(db, column) for name, column in columns.items()} | {"genre": _genres(db)}
     found["person"] = set(people.aliases(db))
-    return Choices(**{name: distinct(each) for name, each in found.items()})
+    return Choices(**{name: _distinct(each) for name, each in found.items()})
+
+
+def tags(db: Connection) -> list[str]:
+    return _distinct(_values(db, films.c.tags))
+
+
+def _distinct(names: set[str]) -> list[str]:
+    by_key = {each.casefold(): each for each in sorted(names, reverse=True)}
+    return [by_key[key] for key in sorted(by_key)]
 
 
 def _values(db: Connection, column: Column[Any]) -> set[str]:

@@ -15,7 +15,6 @@ from sqlalchemy import (
     bindparam,
     func,
     select,
-    text,
 )
 from sqlalchemy.dialects.postgresql import insert
 
@@ -163,8 +162,7 @@ def best_of_each_film(
 
 
 def served(db: Connection, tags: Sequence[str]) -> tuple[int, list[float] | None, list[Encoded]]:
-    """The served version, its score map and all its vectors, in order of id."""
-    db.execute(text("LOCK vectors IN ACCESS SHARE MODE"))  # a swap may follow, but no pruning
+    """The served version, its score map and all its vectors, by id. `db` is a snapshot."""
     is_served = models.c.version == installation.c.served_version
     if not (
         model := db.execute(select(*models.c["version", "score_map"]).where(is_served)).first()

@@ -74,7 +74,8 @@ def rescan(references: Sequence[str]) -> Sequence[int]:
     """Seek faces again in these trailers, or else in those where that failed."""
     with _changing() as db:
         _check_anyone_has_photo(db)
-        ids = catalogue.resolve_all(db, references) or [*follow_ups.failures(db, FollowUp.FACES)]
+        failures = follow_ups.standing(db, FollowUp.FACES).failures
+        ids = catalogue.resolve_all(db, references) or [*failures]
         follow_ups.request(db, FollowUp.FACES, ids)
     return ids
 
@@ -108,7 +109,7 @@ def _changing() -> Iterator[Connection]:
     with transaction() as db:
         lock(db, Lock.PEOPLE)
         yield db
-        has_work = follow_ups.unfinished(db, FollowUp.FACES)
+        has_work = follow_ups.standing(db, FollowUp.FACES).waiting
     if has_work:
         send(FollowUp.FACES)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from matinee.service import browsing
 from schemas.errors import BadInputError, MatineeError
 from storage import vectors
-from storage.database import transaction
+from storage.database import snapshot
 from workers.drafts import draft_of
 from workers.exports import layouts, otio, webvtt, writers
 from workers.exports.formats import Format
@@ -31,7 +31,7 @@ def similar(format: Format | str, count: int = 10, tags: Sequence[str] = ()) -> 
     if count < 1:
         raise BadInputError("Ask for at least one similar film.")
     # Read before the first byte, so that a slow reader holds up no swap and no pruning.
-    with transaction() as db:
+    with snapshot() as db:
         version, score_map, trailers = vectors.served(db, tags)
     return writers.write(top_lists(trailers, version, score_map, count), layouts.TOP_LISTS, format)
 

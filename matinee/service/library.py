@@ -27,6 +27,11 @@ def choices() -> Choices:
         return library.choices(db)
 
 
+def known_tags() -> list[str]:
+    with transaction() as db:
+        return library.tags(db)
+
+
 def cards(ids: Iterable[int]) -> dict[int, Card]:
     with transaction() as db:
         return library.cards_of(db, set(ids))

@@ -88,7 +88,7 @@ def trailer(request: Request, id: Id) -> Response:
 def similar(request: Request, id: Id, tag: Tags) -> Response:
     card, tags = library.card(id), [each for each in tag if each]
     found, obstacle = _unless_unready(library.recommendations, str(card.id), _RECOMMENDATIONS, tags)
-    known = library.choices().tag
+    known = library.known_tags()
     return render(
         request, "similar.html", card=card, found=found, obstacle=obstacle, tags=tags, known=known
     )

@@ -214,4 +214,4 @@ def test_a_first_enrolment_waits_for_a_trailer_that_is_being_published(enrol, vi
         video(scene(1))
     first.join()
     with transaction() as db:
-        assert follow_ups.unfinished(db, FollowUp.FACES) == 1
+        assert follow_ups.standing(db, FollowUp.FACES).waiting == 1

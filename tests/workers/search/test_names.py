@@ -18,3 +18,8 @@ PEOPLE = {"Penélope Cruz": [], "Dwayne Johnson": ["The Rock"], "Prince": []}
 )
 def test_names_are_told_from_the_rest_of_a_search(text, names, rest):
     assert named_in(text, PEOPLE) == (names, rest)
+
+
+def test_a_new_alias_counts_at_once():
+    assert named_in("pe", PEOPLE) == (set(), "pe")
+    assert named_in("pe", PEOPLE | {"Penélope Cruz": ["Pe"]}) == ({"Penélope Cruz"}, "")
