@@ -1,139 +1,178 @@
-"""How quickly a catalogue of 100,000 trailers answers.
+"""How quickly a catalogue of 100,000 trailers and a million shots answers.
 
     python -m benchmarks.answers_at_scale [HOME]
 
-Each is a copy of one still's rows, with a clustered vector of its own for the untrained model,
-whose vectors are the longest. They have no shots in search, so this says nothing about that.
+A home that is named is kept, and its catalogue is used again by the next run.
 """
 
-import struct
+import compileall
 import sys
-from itertools import count
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 from random import Random
-from statistics import median
 from time import perf_counter
+from typing import Any
 
-import numpy as np
-from PIL import Image
-from sqlalchemy import Connection, Table, text
+import httpx
+from sqlalchemy import text
 
-from benchmarks import pages, report
-from benchmarks.audiences_at_scale import timed
+from benchmarks import clones, exact, large_catalogue, overlaps_at_scale, pages, report, timing
 from benchmarks.inputs import random_yolo
-from benchmarks.installation import Installation, eventually, running
-from storage import binary_copy, neighbours, tables
-from workers.arrays import Array, unit
+from benchmarks.installation import Installation, running
+from benchmarks.large_catalogue import IDS, SHARING, SMALL, WATCHED
+from benchmarks.timing import timed
+from storage import models, pointer
+from tasks import analysers
+from tasks.indexes.moments import ANALYSER
+from workers.search.queries import QueryReader
 
-SMALL, LARGE = 1000, 100_000
-SIMILAR_MS, RECALL, PUBLISHING_GROWTH = 20, 0.97, 1.5
+SIMILAR_MS, SEARCH_MS, HELP_MS, COMMAND_MS = 20, 150, 300, 1000
+RECALL, PUBLISHING_GROWTH = 0.97, 1.5
 
-_FIRST_ID = 1_000_000
-_CLUSTERS, _SPREAD, _AXES = 300, 0.7, 48
-_QUERIES, _PUBLISHED = 200, 9
-_photos = count()
+_PACKAGES = "matinee", "schemas", "storage", "tasks", "workers"
+_REQUESTS, _COMMANDS, _ASKERS = 40, 10, 3
 
-
-def clustered(dimensions: int) -> Array:
-    """As in real ones, most is common to all, and the rest varies along far fewer axes."""
-    random = np.random.default_rng(0)
-    centres = random.standard_normal((_CLUSTERS, _AXES), "f4")
-    hidden = centres[random.integers(_CLUSTERS, size=LARGE)]
-    hidden += _SPREAD * random.standard_normal(hidden.shape, "f4")
-    own = unit(hidden @ random.standard_normal((_AXES, dimensions), "f4"))
-    noise = unit(random.standard_normal(own.shape, "f4"))
-    return unit(own + 0.5 * noise + unit(random.standard_normal(dimensions, "f4"))).astype("f2")
+Targets = dict[str, bool]
 
 
-def clone(db: Connection, original: int, vectors: Array, rows: range) -> None:
-    def copies(table: Table, key: str, **changed: str) -> None:
-        columns = ", ".join(changed.get(name, name) for name in table.c.keys())  # noqa: SIM118
-        ids = f"generate_series({_FIRST_ID + rows.start}, {_FIRST_ID + rows.stop - 1}) n"
-        source = f"SELECT {columns} FROM {table.name}, {ids} WHERE {key} = {original}"
-        db.execute(text(f"INSERT INTO {table.name} ({', '.join(table.c.keys())}) {source}"))
-
-    def labels(kind: str, *counts: int) -> str:
-        return f"ARRAY[{', '.join(f'{kind!r} || n % {each}' for each in counts)}]"
-
-    db.execute(text("SET LOCAL session_replication_role = replica"))  # no webhooks' triggers
-    genres, tags = labels("Genre ", 17, 19), labels("tag ", 7)
-    copies(tables.films, "id", id="n", external_id="n", genres=genres, tags=tags, tag_keys=tags)
-    copies(tables.trailers, "id", id="n", film_id="n", title="'Film ' || n")
-    earlier = {f"{each}_at": f"{each}_at - interval '1 day'" for each in ("started", "finished")}
-    copies(tables.stages, "trailer_id", trailer_id="n", **earlier)
-    copies(tables.analyses, "trailer_id", trailer_id="n")
-    objects, actions = labels("object ", 2, 11, 31, 79), labels("action ", 101, 251, 397)
-    copies(tables.web.cards, "trailer_id", trailer_id="n", objects=objects, actions=actions)
-    header, none = struct.pack(">hh", vectors.shape[1], 0), struct.pack(">i", 0)
-    packed = ((_FIRST_ID + row, header + vectors[row].astype(">f2").tobytes()) for row in rows)
-    cells = ((struct.pack(">q", id), none, each, each, 2 * none) for id, each in packed)
-    binary_copy.write(db, "vectors (trailer_id, version, query, item, stamp)", cells)
-
-
-def publishing_ms(matinee: Installation, stills: int = _PUBLISHED) -> float:
-    files = [matinee.home / f"{next(_photos)}.png" for _ in range(stills)]
-    taken = []
-    for file in files:
-        pixels = np.random.default_rng().integers(256, size=(9, 16, 3), dtype=np.uint8)
-        Image.fromarray(pixels).resize((640, 360)).save(file)
-        [added] = matinee.json("add", file, "--wait")
-        taken.append(1000 * matinee.json("show", added["id"])["stages"][-1]["seconds"])
-    return float(median(taken))
-
-
-def fill(matinee: Installation, vectors: Array, rows: range) -> None:
-    with matinee.transaction() as db:
-        clone(db, 1, vectors, rows)
-    with matinee.transaction() as db:
-        db.execute(text("COMMIT"))
-        db.execute(text("VACUUM ANALYZE"))
-
-
-def is_indexed(matinee: Installation) -> bool:
-    with matinee.transaction() as db:
-        return neighbours.of(db, None) is not None
-
-
-def ask_about(matinee: Installation, vectors: Array) -> dict[str, bool]:
-    random, web = Random(0), matinee.web()
-    answers = {}
+def ask_similar(matinee: Installation, web: httpx.Client) -> Targets:
+    asked, answers = iter(Random(0).sample(IDS, 201)), {}
 
     def similar() -> None:
-        row = random.randrange(LARGE)
-        answers[row] = web.get(f"/api/trailers/{_FIRST_ID + row}/similar").json()
+        own = next(asked)
+        answers[own] = _get(web, f"/api/trailers/{own}/similar")
 
-    report.header("Milliseconds", "First", "Median", "95th percentile")
-    met = {"similar": timed("similar", similar, _QUERIES) < SIMILAR_MS}
-    for name, address in pages.addresses(web).items():
-        if name.split(",")[0] in ("Library", "Trailer", "Similar", "Add", "Queues", "Models"):
-            took = timed(name, lambda: web.get(address()).raise_for_status(), 40)  # noqa: B023
-            met[name] = took < pages.TARGET_MS
-    met["--help"] = timed("`matinee --help`", lambda: matinee.run("--help"), 5) < 300
-    for command in (["status"], ["show", _FIRST_ID], ["similar", _FIRST_ID]):
-        took = timed(f"`matinee {command[0]}`", lambda: matinee.run(*command), 5)  # noqa: B023
-        met[f"matinee {command[0]}"] = took < 1000
-    scores = vectors[list(answers)].astype("f4") @ vectors.astype("f4").T
-    exact = _FIRST_ID + np.argpartition(-scores, 11, axis=1)[:, :11]  # with the trailer itself
-    recall = np.mean(
-        [np.isin([e["id"] for e in a], x) for a, x in zip(answers.values(), exact, strict=True)]
-    )
-    print(f"\nRecall@10: {recall:.3f}")
-    return met | {"recall": bool(recall >= RECALL)}
+    took = timed("`similar` through the API", similar, 200)
+    with matinee.transaction() as db:
+        best = exact.similar(db, list(answers))
+    recall = exact.recall([[each["id"] for each in found] for found in answers.values()], best)
+    report.row("… its recall@10", "", "", f"{recall:.3f}")
+    return {"similar": took < SIMILAR_MS, "similar's recall": recall >= RECALL}
+
+
+def search(matinee: Installation, web: httpx.Client) -> Targets:
+    shots = [(each, each % clones.SHOTS) for each in Random(0).sample(IDS, len(pages.PHRASES))]
+    paths = {
+        "text": [f"/api/search?text={phrase}" for phrase in pages.PHRASES],
+        "a shot": [f"/api/trailers/{each}/shots/{shot}/alike" for each, shot in shots],
+    }
+    with matinee.transaction() as db:
+        reader = QueryReader(analysers.recorded(db)[ANALYSER])
+    sought = [reader.text(phrase) for phrase in pages.PHRASES]
+    with matinee.transaction() as db:
+        best = exact.shots(db, sought, shots)
+    met: Targets = {}
+    for (name, asked), its_best in zip(paths.items(), best, strict=True):
+        answers: list[Any] = []
+        took = timed(f"Search by {name}", partial(_next, web, asked, answers), len(asked) - 1)
+        found = [[(each["id"], each["shot"]) for each in answer] for answer in answers]
+        report.row("… its recall@10", "", "", f"{(recall := exact.recall(found, its_best)):.3f}")
+        met |= {f"search by {name}": took < SEARCH_MS, f"recall by {name}": recall >= RECALL}
+    picture = web.get("/media/1/0.jpg").content
+    by_picture = partial(web.post, "/api/search/picture", content=picture)
+    timed("Search by a picture", lambda: by_picture().raise_for_status(), _REQUESTS)
+    return met
+
+
+def open_pages(web: httpx.Client) -> Targets:
+    pages.wait_for_map(web)
+    random = Random(0)
+    assert len(_get(web, f"/api/trailers/{SHARING[0]}/overlaps")) == len(SHARING) - 1
+    addresses: Mapping[str, Callable[[], str]] = pages.addresses(web, IDS) | {
+        "Audience": lambda: f"/trailers/{random.choice(WATCHED)}/audience",
+        "Shared footage": lambda: f"/trailers/{random.choice(SHARING)}/footage",
+        "A keyframe": lambda: "/media/1/0.jpg",  # the copies have no files
+    }
+    met = {}
+    for name, address in addresses.items():
+        took = pages.timed(web, f"Page: {name}", address, _REQUESTS)
+        is_footage = name == "Shared footage"
+        met[name] = took < (overlaps_at_scale.TARGET_MS if is_footage else pages.TARGET_MS)
+    return met
+
+
+def run_commands(matinee: Installation) -> Targets:
+    # As installing does. A checkout may be set never to keep its bytecode.
+    for package in _PACKAGES:
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
+    commands = [["--help"], ["status"], ["show", str(IDS[0])], ["similar", str(IDS[0])]]
+    met = {}
+    for command in [*commands, ["search", pages.PHRASES[0]]]:
+        name = f"`matinee {command[0]}`"
+        took = timed(name, partial(matinee.run, *command), _COMMANDS)
+        met[name] = took < (HELP_MS if command == ["--help"] else COMMAND_MS)
+    return met
+
+
+def swap_under_load(matinee: Installation, web: httpx.Client) -> Targets:
+    """To a version with no index yet, and back."""
+    served, other = _two_versions(matinee)
+    paths = [f"/api/trailers/{IDS[0]}/similar", "/api/search?text=a car", f"/trailers/{IDS[1]}"]
+    answers: list[httpx.Response] = []
+
+    def swap() -> None:
+        for version in (other, served):
+            matinee.run("models", "promote", version)
+            assert _get(web, paths[0])[0]["model"] == version
+        matinee.run("models", "unpin")
+
+    def keep_asking() -> None:
+        for path in cycle([*paths, f"/trailers/{IDS[2]}/similar"]):
+            if swapping.done():
+                return
+            answers.append(web.get(path))
+
+    with ThreadPoolExecutor(1 + _ASKERS) as pool:
+        swapping = pool.submit(swap)
+        for each in [swapping, *(pool.submit(keep_asking) for _ in range(_ASKERS))]:
+            each.result()
+    errors = sum(not each.is_success or each.content == b"[]" for each in answers)
+    print(f"Two swaps under load: {errors} errors in {len(answers)} answers")
+    return {"the swap": not errors}
+
+
+def _two_versions(matinee: Installation) -> tuple[int, int]:
+    """The served one, and one of another edition that has the same vectors."""
+    copy = """
+        INSERT INTO vectors (trailer_id, version, query, item, stamp)
+        SELECT trailer_id, :other, query, item, stamp FROM vectors WHERE version = :served
+        AND trailer_id NOT IN (SELECT trailer_id FROM vectors WHERE version = :other)
+    """
+    with matinee.transaction() as db:
+        served = pointer.served(db)
+        other = models.untrained(db, served.analyser_versions | {"colour": "another"})
+    with matinee.transaction() as db:
+        db.execute(text(copy), {"served": served.version, "other": other.version})
+        db.execute(text(f"ANALYZE vectors_{other.version}"))
+    return served.version, other.version
+
+
+def _get(web: httpx.Client, path: str) -> Any:
+    return web.get(path).raise_for_status().json()
+
+
+def _next(web: httpx.Client, paths: list[str], answers: list[Any]) -> None:
+    answers.append(_get(web, paths[len(answers)]))
 
 
 def main() -> None:
     with running(Path(sys.argv[1]) if sys.argv[1:] else None, detector=random_yolo()) as matinee:
-        publishing_ms(matinee, 2)
-        [(dimensions,)] = matinee.sql("SELECT DISTINCT vector_dims(item) FROM vectors")
-        fill(matinee, vectors := clustered(dimensions), range(SMALL))
-        small = publishing_ms(matinee)
-        fill(matinee, vectors, range(SMALL, LARGE))
-        began = perf_counter()
-        eventually(lambda: is_indexed(matinee), patience=1800)
-        print(f"{dimensions} dimensions, indexed after {perf_counter() - began:.0f} s\n")
-        met = ask_about(matinee, vectors)
-        large = publishing_ms(matinee)
-    print(f"Publishing: {small:.0f} ms among {SMALL:,}, and {large:.0f} ms among {LARGE:,}")
+        if not (built := matinee.home / "publishing-ms").exists():
+            if matinee.sql("SELECT FROM trailers LIMIT 1"):
+                sys.exit(f"{matinee.home} holds another catalogue, or half of this one.")
+            began = perf_counter()
+            built.write_text(str(large_catalogue.build(matinee)))
+            print(f"Built in {perf_counter() - began:.0f} s\n")
+        web = matinee.web()
+        timing.header()
+        met = ask_similar(matinee, web) | search(matinee, web) | open_pages(web)
+        met |= run_commands(matinee)
+        small, large = float(built.read_text()), large_catalogue.publishing_ms(matinee)
+        print(f"\nPublishing: {small:.0f} ms among {SMALL:,}, {large:.0f} ms among {len(IDS):,}")
+        met |= swap_under_load(matinee, web)  # last, since it sets an index building
     report.conclude(met | {"publishing": large <= PUBLISHING_GROWTH * small})
 
 

@@ -13,9 +13,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from benchmarks import cinemas, generated, report, scale
+from benchmarks import cinemas, generated, report, scale, timing
 from benchmarks.inputs import random_yolo
 from benchmarks.installation import Installation, running
+from benchmarks.timing import timed
 from workers.analysis.actions import LONGEST_SEQUENCE
 
 FILMS, VIEWERS, VIEWINGS = 5000, 500_000, 10_000_000
@@ -33,18 +34,6 @@ def write_viewings(made: list[generated.Film], file: Path) -> None:
     pyarrow.csv.write_csv(pa.table({n: c.astype(int) for n, c in columns.items()}), file)
 
 
-def timed(name: str, ask: Callable[[], object], times: int) -> float:
-    """The 95th percentile in milliseconds, after the first."""
-    taken = []
-    for _ in range(1 + times):
-        began = perf_counter()
-        ask()
-        taken.append(1000 * (perf_counter() - began))
-    median, high = np.percentile(taken[1:], [50, 95])
-    report.row(name, *(f"{each:.0f}" for each in (taken[0], median, high)))
-    return float(high)
-
-
 def ask_about(matinee: Installation) -> dict[str, bool]:
     random, web = Random(0), matinee.web()
 
@@ -54,7 +43,7 @@ def ask_about(matinee: Installation) -> dict[str, bool]:
     def get(path: Callable[[], str]) -> Callable[[], object]:
         return lambda: web.get(path()).raise_for_status()
 
-    report.header("Milliseconds", "First", "Median", "95th percentile")
+    timing.header()
     audience = timed("audience", get(lambda: f"/api/trailers/{film()}/audience"), 40)
     timed("comps", get(lambda: f"/api/trailers/{film()}/comps"), 40)
     timed("The Audience tab", get(lambda: f"/trailers/{film()}/audience"), 40)

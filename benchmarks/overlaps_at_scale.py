@@ -12,14 +12,14 @@ from time import process_time
 
 import numpy as np
 import psutil
-from sqlalchemy import text
+from sqlalchemy import Connection, text
 from sqlalchemy.schema import AddConstraint
 
 from benchmarks import report
 from matinee.service.overlapping import are_copies, copies, overlaps
 from matinee.stack import lifecycle
 from schemas.findings import Analysis
-from storage.database import engine, transaction
+from storage.database import outside_transaction, transaction
 from storage.migrations import migrate
 from storage.tables.footage import landmarks
 from tasks.indexes import footage
@@ -27,11 +27,18 @@ from workers.arrays import Array
 from workers.footage.fingerprint import DIMENSIONS, VIEWS, Fingerprint, quantised
 from workers.footage.landmarks import KEY_BITS, probes
 
+TARGET_MS = 500
+
 _SHOTS, _SHOT_TICKS, _SECONDS = 45, 20, 90
 _LANDMARKS = 250  # of each trailer that only fills the index
 _COLLISIONS = 10  # unrelated landmarks under each key that is looked up; real keys are not uniform
 _PAGE = 30
-_TARGET_MS = 500
+_BARE_TRAILERS = """
+    TRUNCATE films CASCADE;
+    SET LOCAL session_replication_role = replica;
+    INSERT INTO films (id) VALUES (1);
+    INSERT INTO trailers (id, film_id, source) SELECT generate_series(1, :count), 1, '';
+"""
 
 
 def page() -> list[Array]:
@@ -45,40 +52,32 @@ def page() -> list[Array]:
     return list(quantised(noisy.reshape(_PAGE, -1, VIEWS, DIMENSIONS)))
 
 
-def fill(count: int, keys: list[int]) -> None:
-    """Random landmarks for `count` trailers, loaded with no index in the way."""
+def fill(db: Connection, ids: range, each: int, asked: Array) -> None:
+    """So many random landmarks for each trailer, and some under every key that `asked` looks up."""
     [by_key] = landmarks.indexes
-    with transaction() as db:
-        db.execute(
-            text("TRUNCATE films CASCADE; ALTER TABLE landmarks DROP CONSTRAINT landmarks_pkey")
-        )
-        by_key.drop(db)
-        db.execute(
-            text("""
-                SET LOCAL session_replication_role = replica;
-                SET LOCAL maintenance_work_mem = '1GB';
-                INSERT INTO films (id) VALUES (1);
-                INSERT INTO trailers (id, film_id, source) SELECT generate_series(1, :count), 1, '';
-                INSERT INTO landmarks
-                SELECT id, (n + random() * 0.99) * :stride, random() * 2^62
-                FROM generate_series(:page + 1, :count) id, generate_series(0, :each - 1) n;
-                INSERT INTO landmarks
-                SELECT :count - n, key, random() * 2^62
-                FROM unnest(:keys) key, generate_series(1, :collisions) n;
-            """),
-            {"count": count, "page": _PAGE, "keys": keys, "collisions": _COLLISIONS}
-            | {"each": _LANDMARKS, "stride": 2**KEY_BITS // _LANDMARKS},
-        )
-        db.execute(AddConstraint(landmarks.primary_key))
-        by_key.create(db)
-    with engine().connect().execution_options(isolation_level="AUTOCOMMIT") as db:
-        db.execute(text("VACUUM ANALYZE"))
+    db.execute(text("ALTER TABLE landmarks DROP CONSTRAINT landmarks_pkey"))
+    by_key.drop(db)
+    db.execute(
+        text("""
+            SET LOCAL session_replication_role = replica;
+            SET LOCAL maintenance_work_mem = '1GB';
+            INSERT INTO landmarks
+            SELECT id, (n + random() * 0.99) * :stride, random() * 2^62
+            FROM generate_series(:first, :last - :collisions) id, generate_series(0, :each - 1) n;
+            INSERT INTO landmarks
+            SELECT :last - n, key, random() * 2^62
+            FROM unnest(:keys) key, generate_series(0, :collisions - 1) n;
+        """),
+        {"first": ids[0], "last": ids[-1], "each": each, "stride": 2**KEY_BITS // each}
+        | {"keys": list(probes(Fingerprint.of(asked, _SECONDS, []))), "collisions": _COLLISIONS},
+    )
+    db.execute(AddConstraint(landmarks.primary_key))
+    by_key.create(db)
 
 
-def publish(trailer_id: int, vectors: Array) -> None:
+def publish(db: Connection, trailer_id: int, vectors: Array) -> None:
     features = {"fingerprints": {"vectors": vectors, "revision": np.array(1)}}
-    with transaction() as db:
-        footage.update(db, trailer_id, Analysis(duration=_SECONDS), features)
+    footage.update(db, trailer_id, Analysis(duration=_SECONDS), features)
 
 
 def milliseconds(calls: Sequence[Callable[[], object]]) -> int:
@@ -93,8 +92,17 @@ def milliseconds(calls: Sequence[Callable[[], object]]) -> int:
 
 def measure(count: int) -> list[int]:
     trailers = dict(enumerate(page(), 1))
-    fill(count, list(probes(Fingerprint.of(trailers[1], _SECONDS, []))))
-    publishing = milliseconds([partial(publish, *each) for each in trailers.items()])
+    with transaction() as db:
+        db.execute(text(_BARE_TRAILERS), {"count": count})
+        fill(db, range(_PAGE + 1, count + 1), _LANDMARKS, trailers[1])
+    with outside_transaction() as db:
+        db.execute(text("VACUUM ANALYZE"))
+
+    def index(trailer_id: int) -> None:
+        with transaction() as db:
+            publish(db, trailer_id, trailers[trailer_id])
+
+    publishing = milliseconds([partial(index, each) for each in trailers])
     folded = partial(copies, list(trailers))
     assert (len(overlaps("1")), folded()[0]) == (7, [1, 2, 3])
 
@@ -118,7 +126,7 @@ def main() -> None:
                 report.row(f"{count:,}", *(f"{each} ms" for each in took))
         finally:
             supervisor.stop()
-    report.conclude({f"overlaps within {_TARGET_MS} ms": took[1] < _TARGET_MS})
+    report.conclude({f"overlaps within {TARGET_MS} ms": took[1] < TARGET_MS})
 
 
 if __name__ == "__main__":

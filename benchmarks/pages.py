@@ -8,16 +8,15 @@ It asks an installation that is running, such as the one that `benchmarks.learni
 
 import argparse
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from random import Random
 from urllib.parse import urlencode
 
 import httpx
-import numpy as np
 
-from benchmarks import report
+from benchmarks import report, timing
 from benchmarks.browser import chromium, logged_in
 from benchmarks.installation import Installation
 from schemas.settings import settings
@@ -26,13 +25,12 @@ TARGET_MS = 200
 _REQUESTS = 60
 _SUBJECTS = ("a man", "a woman", "a car", "a crowd", "a horse", "a boat", "two children", "a gun")
 _PLACES = ("at night", "in a forest", "in the city", "by the sea", "in a kitchen", "in the snow")
+PHRASES = [f"{subject} {place}" for subject in _SUBJECTS for place in _PLACES]
 
 
-def addresses(web: httpx.Client) -> dict[str, Callable[[], str]]:
+def addresses(web: httpx.Client, ids: Sequence[int]) -> dict[str, Callable[[], str]]:
     random = Random(0)
     choices, pages = web.get("/api/filters").json(), web.get("/api/trailers").json()["pages"]
-    done = {"state": "done", "size": "500"}
-    ids = [each["id"] for each in web.get("/api/trailers", params=done).json()["cards"]]
 
     def filtered() -> str:
         name = random.choice([name for name, values in choices.items() if values])
@@ -45,9 +43,7 @@ def addresses(web: httpx.Client) -> dict[str, Callable[[], str]]:
         "Similar": lambda: f"/trailers/{random.choice(ids)}/similar",
         "Audience": lambda: f"/trailers/{random.choice(ids)}/audience",
         "Shared footage": lambda: f"/trailers/{random.choice(ids)}/footage",
-        "Search by text": lambda: (
-            f"/search?text={random.choice(_SUBJECTS)} {random.choice(_PLACES)}"
-        ),
+        "Search by text": lambda: f"/search?text={random.choice(PHRASES)}",
         "Search by a shot": lambda: f"/search?trailer={random.choice(ids)}",
         "The map's points": lambda: f"/api/map?colouring={random.choice(['genre', 'kmeans'])}",
         "A keyframe": lambda: f"/media/{random.choice(ids)}/0.jpg",
@@ -58,10 +54,13 @@ def addresses(web: httpx.Client) -> dict[str, Callable[[], str]]:
     }
 
 
-def milliseconds(web: httpx.Client, address: str) -> float:
-    began = time.perf_counter()
-    web.get(address).raise_for_status()
-    return 1000 * (time.perf_counter() - began)
+def timed(web: httpx.Client, name: str, address: Callable[[], str], times: int) -> float:
+    return timing.timed(name, lambda: web.get(address()).raise_for_status(), times)
+
+
+def wait_for_map(web: httpx.Client) -> None:
+    while web.get("/api/map").json()["state"] == "preparing":
+        time.sleep(1)
 
 
 def take_pictures(matinee: Installation, pages: dict[str, Callable[[], str]], folder: Path) -> None:
@@ -81,18 +80,13 @@ def main() -> None:
     parser.add_argument("--pictures", type=Path, help="Save each page here, wide and narrow.")
     pictures = parser.parse_args().pictures
     matinee = Installation(settings().home)
-    slowest = 0.0
     with httpx.Client(base_url=settings().local_url, trust_env=False, timeout=300) as web:
         web.get(matinee.json("login")["link"])
-        while web.get("/api/map").json()["state"] == "preparing":
-            time.sleep(1)
-        pages = addresses(web)
-        report.header("Page", "First, ms", "Median, ms", "95th percentile, ms")
-        for name, address in pages.items():
-            first, *times = (milliseconds(web, address()) for _ in range(1 + _REQUESTS))
-            median, tail = np.percentile(times, [50, 95])
-            slowest = max(slowest, tail)
-            report.row(name, f"{first:.0f}", f"{median:.0f}", f"{tail:.0f}")
+        wait_for_map(web)
+        done = web.get("/api/trailers", params={"state": "done", "size": "500"}).json()["cards"]
+        pages = addresses(web, [each["id"] for each in done])
+        timing.header()
+        slowest = max(timed(web, name, address, _REQUESTS) for name, address in pages.items())
     if pictures:
         take_pictures(matinee, pages, pictures)
     report.conclude({f"every page within {TARGET_MS} ms": slowest < TARGET_MS})

@@ -1,4 +1,7 @@
-"""Search on real servers: its accuracy, its floor and its speed. Analysers run in this process."""
+"""Search on real servers: its accuracy, its floor, and the speed of reasons.
+
+Analysers run in this process.
+"""
 
 import json
 import os
@@ -43,7 +46,7 @@ _NONSENSE = """sdfsdfsdf, mnbvcxz, wug dax blicket, 98765 4321, !!!, dolor amet 
     qqqq, hjkl yuio, b, ---, frobnicate quux, zrk plmt, a1b2c3, uhh, xx yy zz, vbnm ghjk rtyu,
     @@##, flibber jabber, oiuwer"""
 _FRAMES_APART = 7  # seconds
-_SHOTS, _TRAILERS, _RECOMMENDED = 100, 500, 12
+_SHOTS, _RECOMMENDED = 100, 12
 
 Analysed = tuple[Analysis, dict[str, Arrays]]
 
@@ -121,7 +124,7 @@ def _ranks_of_frames(
 
 
 def _speed(videos: Sequence[Analysed]) -> None:
-    """On trailers that are real shots drawn at random, and on copies of their rows."""
+    """On trailers that are real shots drawn at random."""
     shots = [shot for analysis, _ in videos for shot in analysis.shots]
     vectors = np.concatenate([features[moments.ANALYSER]["vector"] for _, features in videos])
     scenes = [number for number, shot in enumerate(shots) if shot.mark is None]
@@ -129,19 +132,6 @@ def _speed(videos: Sequence[Analysed]) -> None:
     for drawn in np.random.default_rng(0).choice(scenes, (_RECOMMENDED + 1, _SHOTS)):
         analysis = videos[0][0].model_copy(update={"shots": [shots[each] for each in drawn]})
         ids.append(publish("Drawn", analysis, {moments.ANALYSER: {"vector": vectors[drawn]}}))
-    copy = """
-        INSERT INTO moments SELECT :copy, shot, starts_at, ends_at, take, is_card, version, vector
-        FROM moments WHERE trailer_id = :original
-    """
-    with transaction() as db:
-        copies = [_new_trailer(db, "Copy") for _ in range(_TRAILERS - len(ids))]
-        db.execute(
-            text(copy), [{"copy": each, "original": ids[each % len(ids)]} for each in copies]
-        )
-        db.execute(text("ANALYZE"))
-    size = f"{_TRAILERS * _SHOTS:,} shots"
-    _time(f"Search by text, {size}", lambda: searching.by_text("a man with a gun", 48))
-    _time(f"Search by shot, {size}", lambda: searching.by_shot(str(ids[0]), 0, 48))
     _time(f"Reasons for {_RECOMMENDED} trailers", lambda: explaining.reasons(ids[0], ids[1:]))
 
 
