@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection, Row, case, delete, func, select, true
-from sqlalchemy.dialects.postgresql import aggregate_order_by, array, insert
+from sqlalchemy.dialects.postgresql import array, insert
 
 from schemas.maps import MOST_POINTS, Projection
 from schemas.pipeline import State
@@ -29,6 +29,17 @@ class Subject(NamedTuple):
     version: int | None
     total: int
     stamp: str  # changes whenever any vector does
+
+
+class Points(NamedTuple):
+    """In order of id."""
+
+    ids: list[int]
+    titles: list[str]
+    xs: list[float]
+    ys: list[float]
+    clusters: list[int]
+    genres: list[list[str]]  # the team's, or else the predicted one
 
 
 @dataclass(frozen=True)
@@ -101,18 +112,16 @@ def save(
         db.execute(bulk(map_points, rows))
 
 
-def points(db: Connection, projection: Projection, clustering: int) -> list[list[Any]]:
-    """Each one's id, title, x, y, cluster and genres: the team's, or else the predicted one."""
+def points(db: Connection, projection: Projection, clustering: int) -> Points | None:
     its = map_points.c
     predicted = func.array_remove(array([its.predicted_genre]), None)
     genres = case((func.cardinality(films.c.genres) > 0, films.c.genres), else_=predicted)
-    point = func.json_build_array(
-        its.trailer_id, title, its.x, its.y, its.clusters[clustering + 1], genres
-    )
-    # One document is read several times as quickly as thousands of rows with arrays in them.
-    query = (
-        select(func.json_agg(aggregate_order_by(point, its.trailer_id)))
+    rows = (
+        select(its.trailer_id, title, its.x, its.y, its.clusters[clustering + 1], genres)
         .select_from(map_points.join(trailers).join(films))
         .where(its.projection == projection)
+        .order_by(its.trailer_id)
     )
-    return db.scalar(query) or []
+    # A document for each column is read several times as quickly as thousands of rows.
+    columns = db.execute(select(*map(func.json_agg, rows.subquery().c))).one()
+    return Points(*columns) if columns[0] else None

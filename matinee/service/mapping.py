@@ -27,21 +27,20 @@ def chart(
         now, kept = maps.subject(db), maps.kept(db, projection)
         if not now.total:
             return Map(state="ready", version=now.version)
-        rows = maps.points(db, projection, clustering) if kept and kept.stamp else []
+        drawn = maps.points(db, projection, clustering) if kept and kept.stamp else None
         if is_stale := kept is None or kept.stamp != now.stamp:
-            is_urgent = not rows or (kept is not None and kept.version != now.version)
+            is_urgent = not drawn or (kept is not None and kept.version != now.version)
             maps.request(db, projection, is_urgent=is_urgent)
     if is_stale:
         drawing.send(projection)
     error = kept.error if kept and kept.state == State.FAILED else None
-    if not (kept and rows):
+    if not (kept and drawn):
         return Map(state="failed" if error else "preparing", error=error, total=now.total)
-    *_, labels, genres = zip(*rows, strict=True)
-    groups, indices = legend.by_genre(genres) if by_genre else legend.by_cluster(labels, genres)
-    points = [
-        Point(id=trailer_id, title=title, x=x, y=y, group=index)
-        for (trailer_id, title, x, y, _, _), index in zip(rows, indices, strict=True)
-    ]
+    groups, indices = (
+        legend.by_genre(drawn.genres)
+        if by_genre
+        else legend.by_cluster(drawn.clusters, drawn.genres)
+    )
     return Map(
         state="ready",
         error=error,
@@ -49,7 +48,7 @@ def chart(
         total=now.total,
         is_stale=is_stale,
         groups=groups,
-        points=points,
+        points=list(map(Point, drawn.ids, drawn.titles, drawn.xs, drawn.ys, indices)),
     )
 
 

@@ -2,10 +2,13 @@
 
 import heapq
 from collections.abc import Iterator
+from functools import cache
 from itertools import product
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from workers.arrays import Array
 from workers.footage.fingerprint import Fingerprint
@@ -20,6 +23,9 @@ _SHORTEST_RUN = 6
 _SHORTEST_REPEAT = 8
 _REPEAT_LAG = 5
 _BLOCK = 2048  # ticks compared at once, which bounds memory
+
+_thread_pools = cache(ThreadpoolController)
+_limiting = Lock()  # the limit is the whole process's
 
 
 class Run(NamedTuple):
@@ -84,7 +90,7 @@ class _Pair:
         starts = (range(0, each.shape[1], _BLOCK) for each in (self._own, self._other))
         for top, left in product(*starts):
             rows, columns = slice(top, top + _BLOCK), slice(left, left + _BLOCK)
-            cosines = (self._own[:, rows] @ self._other[:, columns].swapaxes(1, 2)).max(axis=0)
+            cosines = _cosines(self._own[:, rows], self._other[:, columns])
             near = np.flatnonzero(cosines > 1 - self._own_tolerance[rows, None])
             row, column = np.divmod(near, cosines.shape[1])
             order = np.argsort((column - row).astype(np.int16), kind="stable")
@@ -118,6 +124,13 @@ class _Pair:
         found = np.column_stack([ticks[firsts], ticks[ends - 1] + 1, offsets[firsts]])
         kept = ends - firsts >= self.shortest
         yield from zip(totals[kept].tolist(), map(Run._make, found[kept].tolist()), strict=True)
+
+
+def _cosines(ones: Array, others: Array) -> Array:
+    """Between all their ticks, in the view that agrees best."""
+    # For so little work, more threads mostly wait for a core that the workers hold.
+    with _limiting, _thread_pools().limit(limits=1, user_api="blas"):
+        return np.asarray((ones @ others.swapaxes(1, 2)).max(axis=0))
 
 
 def _distances(ones: Array, others: Array) -> Array:
