@@ -12,6 +12,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from storage import sketches, sketching
+from storage.database import take_time
 from storage.sketching import Array, Scanner
 
 SHORTEST = 1000  # shots
@@ -71,6 +72,8 @@ def _nearest(blocks: Sequence[_Block], vector: Sequence[float], length: int) -> 
 
 
 def _current(db: Connection, version: str, dimensions: int) -> Sequence[_Block]:
+    if _catching_up.locked():
+        take_time(db)  # another search may be reading them all
     with _catching_up:
         _copies.setdefault(version, _Copy(dimensions))
         # Other versions too, or what a reanalysis has replaced would stay in memory.
@@ -84,16 +87,18 @@ def _current(db: Connection, version: str, dimensions: int) -> Sequence[_Block]:
 
 def _caught_up(db: Connection, version: str, copy: _Copy) -> list[_Block]:
     """A block that has lost a trailer is read again, with what is new."""
-    unread = set(sketches.stamps(db, version))
-    kept = []
+    stamps, kept = sketches.stamps(db, version), []
+    is_unread = np.ones(len(stamps), bool)
     for block in sorted(copy.blocks, key=lambda block: -len(block.stamps)):
-        if unread.issuperset(stamps := block.stamps.tolist()):
+        places = stamps.searchsorted(block.stamps)
+        if np.array_equal(stamps.take(places, mode="clip"), block.stamps):
             kept.append(block)
-            unread.difference_update(stamps)
+            is_unread[places] = False
+    unread = stamps[is_unread].tolist()
     # So is a small one, once as much is to be read anyway. That keeps the small ones few.
     while kept and len(kept[-1].places) < BLOCK and len(kept[-1].stamps) <= len(unread):
-        unread.update(kept.pop().stamps.tolist())
-    return [*kept, *_read(db, version, list(unread), copy.dimensions)]
+        unread += kept.pop().stamps.tolist()
+    return [*kept, *_read(db, version, unread, copy.dimensions)]
 
 
 def _read(db: Connection, version: str, wanted: Sequence[int], dimensions: int) -> Iterator[_Block]:

@@ -3,10 +3,12 @@
 import secrets
 from collections.abc import Collection, Iterator, Sequence
 
+import numpy as np
 from sqlalchemy import Connection, delete, func, insert, select
 
 from storage import binary_copy, sketching
 from storage.database import among
+from storage.sketching import Array
 from storage.tables.search import moments, sketches
 
 Row = tuple[int, int, memoryview]  # a stamp, its trailer and their packed shots
@@ -40,9 +42,11 @@ def digest(db: Connection, version: str, least_shots: int) -> int | None:
     return found
 
 
-def stamps(db: Connection, version: str) -> list[int]:
-    listed = func.json_agg(sketches.c.stamp)  # far quicker to read than rows
-    return db.scalar(select(listed).where(sketches.c.version == version)) or []
+def stamps(db: Connection, version: str) -> Array:
+    """In order."""
+    joined = func.string_agg(func.int8send(sketches.c.stamp), "")  # far quicker to read than rows
+    [[packed]] = binary_copy.read(db, select(joined).where(sketches.c.version == version))
+    return np.sort(np.frombuffer(packed, ">i8").astype(np.int64))
 
 
 def read(db: Connection, version: str, wanted: Collection[int]) -> Iterator[Row]:
