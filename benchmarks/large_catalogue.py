@@ -19,7 +19,7 @@ WATCHED = IDS[:5000]
 _ORIGINAL = 1
 _LANDMARKS = 5 * clones.SHOTS  # a real trailer has between three and four for each shot
 _VIEWERS, _VIEWINGS_EACH = 50_000, 10
-_PUBLISHED = 7
+_PUBLISHED = 5
 _LOOK = recuts.Look(size=(320, 180), rate=15, crf=28)
 
 

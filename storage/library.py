@@ -6,12 +6,12 @@ from math import inf
 from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Connection, cast, false, func, or_, select
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.dialects.postgresql import aggregate_order_by, array_agg, insert
 
 from schemas.findings import Analysis, Shot
 from schemas.library import Card, Choices, Selection
 from storage import catalogue, people
-from storage.database import among
+from storage.database import MOST_ROWS, among
 from storage.films import has_tags
 from storage.tables import films, installation, models, trailers, vectors
 from storage.tables.people import faces
@@ -42,13 +42,12 @@ def save(db: Connection, trailer_id: int, analysis: Analysis) -> None:
 
 def select_ids(db: Connection, chosen: Selection) -> tuple[int, list[int]]:
     """How many there are, and those on the page, newest first."""
-    every = select(trailers.c.id).select_from(_everything).where(*_conditions(db, chosen))
+    before = min((chosen.page - 1) * chosen.size, MOST_ROWS)
     # Found once and all together. Looking trailer by trailer for a page of rare ones is far slower.
-    matching = every.cte().prefix_with("MATERIALIZED")
-    page = select(matching).order_by(matching.c.id.desc()).offset((chosen.page - 1) * chosen.size)
-    listed = func.array(page.limit(chosen.size).correlate(None).scalar_subquery())
-    total, ids = db.execute(select(func.count(), listed).select_from(matching)).one()
-    return total, ids
+    every = array_agg(aggregate_order_by(trailers.c.id, trailers.c.id.desc()))
+    query = select(func.count(), every[before + 1 : before + chosen.size]).select_from(_everything)
+    total, ids = db.execute(query.where(*_conditions(db, chosen))).one()
+    return total, ids or []
 
 
 def cards_of(db: Connection, ids: Collection[int]) -> dict[int, Card]:
