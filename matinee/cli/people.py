@@ -119,7 +119,7 @@ def annotate(
     from matinee.service import faces
     from schemas.errors import MatineeError
 
-    jpeg = faces.annotated(reference, shot - 1)
+    jpeg = faces.annotated(reference, shot, first=1)
     try:
         file.write_bytes(jpeg)
     except OSError as error:

@@ -25,16 +25,17 @@ def reject(face_id: int, name: str | None = None) -> Shot:
     return _judge(verdicts.reject, face_id, name)
 
 
-def annotated(reference: str, shot: int = 0) -> bytes:
+def annotated(reference: str, place: int = 0, *, first: int = 0) -> bytes:
     """A JPEG. It is drawn on request, so that no copy outlives a correction or an erasure."""
     trailer = browsing.show(reference)
     if trailer.kind is None:
         raise browsing.unanalysed(trailer)
-    shown = captioning.shot_of(trailer, shot)
+    shot = captioning.shot_of(trailer, place, first=first)
     with transaction() as db:
         outputs = stages.outputs(db, trailer.id)
-    seen = [*shown.unknown_faces, *reversed(shown.people)]
-    return pictures.to_jpeg(annotating.annotated(picture(outputs, trailer.kind, shot), seen))
+    seen = [*shot.unknown_faces, *reversed(shot.people)]
+    plain = picture(outputs, trailer.kind, place - first)
+    return pictures.to_jpeg(annotating.annotated(plain, seen))
 
 
 def close_up(face_id: int) -> bytes:
