@@ -6,7 +6,7 @@ from math import inf
 from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Connection, cast, false, func, or_, select
-from sqlalchemy.dialects.postgresql import aggregate_order_by, array_agg, insert
+from sqlalchemy.dialects.postgresql import aggregate_order_by, insert
 
 from schemas.findings import Analysis, Shot
 from schemas.library import Card, Choices, Selection
@@ -44,7 +44,7 @@ def select_ids(db: Connection, chosen: Selection) -> tuple[int, list[int]]:
     """How many there are, and those on the page, newest first."""
     before = min((chosen.page - 1) * chosen.size, MOST_ROWS)
     # Found once and all together. Looking trailer by trailer for a page of rare ones is far slower.
-    every = array_agg(aggregate_order_by(trailers.c.id, trailers.c.id.desc()))
+    every = func.array_agg(aggregate_order_by(trailers.c.id, trailers.c.id.desc()))
     query = select(func.count(), every[before + 1 : before + chosen.size]).select_from(_everything)
     total, ids = db.execute(query.where(*_conditions(db, chosen))).one()
     return total, ids or []
