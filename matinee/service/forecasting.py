@@ -54,13 +54,12 @@ def forecast(reference: str, *, prospects: int = 0, comps: int = 0) -> Forecast:
         (ids, crowd), number = _everybody(db, totals), audiences.number_of(db, trailer_id)
         likeness = np.full(max(crowd.films.max(), number or 0) + 1, np.nan, np.float32)
         likeness[others.numbers] = others.scores
-        likeness[[number] if number else []] = np.nan
         if own.audience and (learnt := versions.weights(model).audience):
             outlook = Outlook(learnt.attendance, crowd, likeness, own.audience[-1], number)
         else:
             sizes = np.array(others.sizes)[np.array(others.numbers) != number]
             untrained = Attendance.untrained(sizes, len(crowd))
-            outlook = Outlook(untrained, crowd, standardised(likeness), 0, number)
+            outlook = Outlook(untrained, crowd, standardised(likeness, number), 0, number)
         maker = _Maker(model=model.version, trained=bool(own.audience))
         return Forecast(
             expected=outlook.chances.sum(),

@@ -11,7 +11,7 @@ from workers.captions import scoring
 from workers.captions.examples import Example
 from workers.captions.model import Captioner
 from workers.learning.bootstrap import SHUFFLES, Measure, decide
-from workers.learning.catalogue import LEAST_AT_GATE
+from workers.learning.catalogue import ENOUGH_FOR_GATE, LEAST_AT_GATE
 
 _CONSTANTS_TRIED = 10
 
@@ -47,7 +47,7 @@ def judge(
 def unjudged(pictures: int) -> Verdict:
     reason = (
         f"the gate needs {LEAST_AT_GATE} held-out pictures "
-        f"(about {12 * LEAST_AT_GATE} captioned pictures in all), and has {pictures}"
+        f"(about {ENOUGH_FOR_GATE} captioned pictures in all), and has {pictures}"
     )
     return Verdict(passed=False, reason=reason, films=pictures)
 

@@ -9,6 +9,11 @@ from workers.arrays import Array
 _PASSES, _SPARE_AXES = 3, 16
 
 
+def in_parts(rows: Array, most: int) -> list[Array]:
+    """Of nearly equal length, so that what is worked out for each stays small."""
+    return np.array_split(rows, 1 + len(rows) // most)
+
+
 def principal_axes(matrix: Array, count: int) -> Array:
     """As columns, the directions along which the rows reach furthest. At most `count` of them."""
     shape = matrix.shape[1], count + _SPARE_AXES

@@ -14,15 +14,16 @@ from schemas.learning import Source, Split
 from workers.arrays import Array
 from workers.learning.audience.crowd import Crowd
 from workers.learning.audience.turnout import ELSEWHERE, Turnout
-from workers.learning.features import Features
+from workers.learning.features import Features, genre_rows
 from workers.learning.ranking import Exam
 from workers.learning.relevance import Relevance
 from workers.models import prompts
 
-LEAST_FILMS = 20
 LEAST_AT_GATE = 10
-MOST_GENRES = 200
+ENOUGH_FOR_GATE = 12 * LEAST_AT_GATE  # in all, of which about a tenth go to the gate
 
+_LEAST_FILMS = 20
+_MOST_GENRES = 200
 _LEAST_TO_LEARN = {Split.TRAINING: 10, Split.VALIDATION: 2}
 _PROMPTS_TAKEN = 2  # a trailer's likeliest stand in for its genres
 
@@ -58,7 +59,7 @@ class Catalogue:
     ) -> None:
         self.features = features
         self.films = np.array([each.film for each in entries])
-        self.kinds = np.array([each.kind is Kind.VIDEO for each in entries])
+        self.is_video = np.array([each.kind is Kind.VIDEO for each in entries])
         self._entries, self._marks = entries, marks
         self._splits = np.array([each.split for each in entries], str)
         self.turnout = Turnout(self._by_row(crowd), len(entries)) if crowd and entries else None
@@ -84,11 +85,16 @@ class Catalogue:
     def shortfall(self) -> str | None:
         """Why nothing can be trained, if so."""
         films = len(set(self.films))
-        if films < LEAST_FILMS:
-            return f"Learning from films needs {LEAST_FILMS} analysed films, and there are {films}."
+        if films < _LEAST_FILMS:
+            return (
+                f"Learning from films needs {_LEAST_FILMS} analysed films, and there are {films}."
+            )
         if not self.can_teach(self.genres.is_known) or not np.ptp(self.features.joined(), 0).any():
             return "Too many of the films are copies of each other, or await `matinee reanalyse`."
         return None
+
+    def can_teach(self, is_known: Array) -> bool:
+        return all(self.count(split, is_known) >= n for split, n in _LEAST_TO_LEARN.items())
 
     def can_judge(self, is_known: Array) -> bool:
         return self.can_teach(is_known) and self.count(Split.GATE, is_known) >= LEAST_AT_GATE
@@ -103,14 +109,12 @@ class Catalogue:
     def own_genres(self) -> GenreLabels:
         """Spellings that differ only in case are one genre, under the commonest."""
         spellings = Counter(genre for each in self._entries for genre in each.genres)
-        names: dict[str, str] = {}
+        commonest: dict[str, str] = {}
         for genre, _ in spellings.most_common():
-            names.setdefault(genre.casefold(), genre)
-        columns = {key: column for column, key in enumerate(sorted(list(names)[:MOST_GENRES]))}
-        truth = np.zeros((len(self._entries), len(columns)), bool)
-        for row, each in enumerate(self._entries):
-            truth[row, [columns[key] for g in each.genres if (key := g.casefold()) in columns]] = 1
-        return GenreLabels(Source.GENRES, [names[key] for key in columns], truth)
+            commonest.setdefault(genre.casefold(), genre)
+        names = sorted(list(commonest.values())[:_MOST_GENRES], key=str.casefold)
+        truth = genre_rows(names, [each.genres for each in self._entries]) > 0
+        return GenreLabels(Source.GENRES, names, truth)
 
     @cached_property
     def teacher(self) -> Relevance:
@@ -140,9 +144,6 @@ class Catalogue:
 
     def _gate_queries(self, relevance: Relevance) -> int:
         return len(Exam.of(self, relevance, Split.GATE).queries)
-
-    def can_teach(self, is_known: Array) -> bool:
-        return all(self.count(split, is_known) >= n for split, n in _LEAST_TO_LEARN.items())
 
     def _by(self, genres: GenreLabels) -> Relevance:
         return Relevance.of(genres.source, list(map(np.flatnonzero, genres.truth)), self._marked)

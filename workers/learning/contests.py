@@ -34,6 +34,7 @@ MOST_DIMENSIONS = 512
 _LEAST_RECALL_GAIN, _LEAST_LIKELIHOOD_GAIN = 1e-3, 1e-4
 # What `similar` shows for a typical pair of films, and for a typical best match.
 _TYPICAL_SCORE, _BEST_SCORE = 0.1, 0.9
+_FILMS_FOR_SCORE_MAP = 1000
 
 Part = TypeVar("Part")
 Begin = Callable[[str], None]  # is told each recipe's name
@@ -43,7 +44,7 @@ _REGRESSORS = {
     "autoencoder": regressors.autoencoder,
     "double autoencoder": regressors.double_autoencoder,
 }
-LOSSES = {
+_LOSSES = {
     "triplet": relearning.triplet,
     "hardest triplet": relearning.hardest_triplet,
     "contrastive": relearning.contrastive,
@@ -67,7 +68,7 @@ def recommenders(views: Collection[View]) -> dict[str, Callable[[Lesson], Recomm
         **{f"raw {view}": partial(raw.recommender, view=view) for view in views},
         "embedding": embedding.recommender,
         **{name: partial(regressed, name) for name in _REGRESSORS},
-        **{name: partial(relearning.relearn, name=name, loss=f) for name, f in LOSSES.items()},
+        **{name: partial(relearning.relearn, name=name, loss=f) for name, f in _LOSSES.items()},
         "ridge": ridge.recommender,
     }
 
@@ -152,13 +153,10 @@ def _spread(ranking: Array) -> float:
 
 
 def _score_map(lesson: Lesson, members: list[tuple[Recommender, float]]) -> tuple[float, float]:
-    rows = np.random.default_rng(0).permutation(lesson.catalogue.one_a_film(lesson.rows))[:1000]
-    scores = np.asarray(
-        sum(
-            f * each.query(lesson.seen, rows) @ each.item(lesson.seen, rows).T
-            for each, f in members
-        )
-    )
+    """The slope and offset of the logistic curve that gives the typical and the best score."""
+    rows = np.random.default_rng(0).permutation(lesson.catalogue.one_a_film(lesson.rows))
+    rows = rows[:_FILMS_FOR_SCORE_MAP]
+    scores = np.sum([f * each.scores(lesson.seen, rows, rows) for each, f in members], axis=0)
     np.fill_diagonal(scores, np.nan)
     typical, best = np.nanmedian(scores), np.median(np.nanmax(scores, axis=1))
     slope = (logit(_BEST_SCORE) - logit(_TYPICAL_SCORE)) / max(best - typical, 1e-3)

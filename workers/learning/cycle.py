@@ -1,6 +1,7 @@
 """From a catalogue and the served model to a candidate, its report and the gate's verdict."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,11 @@ from workers.learning.learnt import Learnt
 from workers.learning.lesson import Lesson
 from workers.learning.recipes import embedding
 from workers.learning.recipes.descent import sharing_cores
+
+
+class _Winners(NamedTuple):
+    recommenders: list[str]
+    classifiers: list[str]
 
 
 @sharing_cores()
@@ -26,15 +32,14 @@ def train(
     """Retrain the winners of the `earlier` report, or without one, compare every recipe."""
     lesson = Lesson(catalogue, seed)
     final, inputs = lesson.final(), [str(view) for view in lesson.inputs.views]
-    sources = catalogue.teacher.sources, [catalogue.genres.source]
     recommenders = list(contests.recommenders(lesson.inputs.views))
     classifiers = list(contests.CLASSIFIERS)
     labelled = int(np.sum(catalogue.genres.is_known | catalogue.teacher.is_known))
-    winners = _still_winning(earlier, inputs, sources, labelled)
+    winners = _still_winning(earlier, catalogue, inputs, labelled)
     if winners:
-        recommenders = [name for name in recommenders if name in winners[0]]
-        classifiers = [name for name in classifiers if name in winners[1]]
-    steps = len(recommenders) + len(classifiers) + 4
+        recommenders = [name for name in recommenders if name in winners.recommenders]
+        classifiers = [name for name in classifiers if name in winners.classifiers]
+    steps = len(recommenders) + len(classifiers) + 4  # two fusions, audiences and the gate
     shares = (step / steps for step in range(steps))
 
     def begin(kind: str) -> contests.Begin:
@@ -53,18 +58,18 @@ def train(
         inputs=inputs,
         distance=lesson.settings.get(embedding.DISTANCE),
         similarity=PartReport(
-            sources=sources[0],
+            sources=catalogue.teacher.sources,
             measure=f"recall of {(catalogue.judge or catalogue.teacher).source}",
             validation=similarity.validation,
-            winners=winners[0] if winners else list(similarity.weights),
+            winners=winners.recommenders if winners else list(similarity.weights),
             weights=similarity.weights,
             gate=gate.judge_similarity(catalogue, learnt, served),
         ),
         genres=PartReport(
-            sources=sources[1],
+            sources=[catalogue.genres.source],
             measure="macro average precision",
             validation=genres.validation,
-            winners=winners[1] if winners else list(genres.weights),
+            winners=winners.classifiers if winners else list(genres.weights),
             weights=genres.weights,
             gate=gate.judge_genres(catalogue, learnt, served),
         ),
@@ -84,15 +89,17 @@ def train(
 
 
 def _still_winning(
-    earlier: Report | None, inputs: list[str], sources: tuple[list[Source], ...], labelled: int
-) -> tuple[list[str], list[str]] | None:
+    earlier: Report | None, catalogue: Catalogue, inputs: list[str], labelled: int
+) -> _Winners | None:
     """With other kinds of input or label, or far more of them, other recipes may win."""
-    if not (earlier and earlier.similarity and earlier.genres):
-        return None
-    is_alike = (earlier.inputs, (earlier.similarity.sources, earlier.genres.sources)) == (
-        inputs,
-        sources,
-    )
-    if is_alike and labelled < 2 * earlier.compared_on:
-        return earlier.similarity.winners, earlier.genres.winners
+    if (
+        earlier
+        and earlier.similarity
+        and earlier.genres
+        and earlier.inputs == inputs
+        and earlier.similarity.sources == catalogue.teacher.sources
+        and earlier.genres.sources == [catalogue.genres.source]
+        and labelled < 2 * earlier.compared_on
+    ):
+        return _Winners(earlier.similarity.winners, earlier.genres.winners)
     return None

@@ -78,6 +78,15 @@ class Features:
         return replace(self, blocks=self.blocks | {VECTOR: unit(pooled) * lengths})
 
 
+def genre_rows(names: Sequence[str], given: Sequence[Sequence[str]]) -> Array:
+    """A row for each film, with a 1 under each name that it has."""
+    columns = {name.casefold(): column for column, name in enumerate(names)}
+    rows = np.zeros((len(given), len(names)), np.float32)
+    for row, genres in zip(rows, given, strict=True):
+        row[[columns[key] for genre in genres if (key := genre.casefold()) in columns]] = 1
+    return rows
+
+
 def _shots(portrait: Portrait) -> Array:
     if SHOTS in portrait.extras:
         return portrait.extras[SHOTS]

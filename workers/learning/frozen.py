@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from workers.arrays import Array, unit
-from workers.learning.algebra import sigmoid
+from workers.learning.algebra import in_parts, sigmoid
 from workers.learning.inputs import Seen
 from workers.learning.stored import Stored, Weights
 
@@ -128,8 +128,8 @@ class Chain(Stored, frozen=True):
         return x
 
     def __call__(self, seen: Seen, rows: Array) -> Array:
-        """A chain that can reads the trailers' shots, and any other their joined features."""
+        """It reads the trailers' shots if a layer needs those, or else their joined features."""
         if not any(layer.operation in _OVER_SHOTS for layer in self.layers):
             return self.run(seen.matrix[rows])
-        batches = np.array_split(rows, 1 + (len(rows) - 1) // _SEQUENCES_AT_ONCE)
+        batches = in_parts(rows, _SEQUENCES_AT_ONCE)
         return np.concatenate([self.run(*seen.sequences(batch)) for batch in batches])

@@ -13,7 +13,7 @@ from workers.learning.audience.exam import Opinion, opinion_of
 from workers.learning.audience.model import LEAST_VIEWERS, Attendance
 from workers.learning.audience.turnout import Turnout
 from workers.learning.bootstrap import SHUFFLES, decide, resampled
-from workers.learning.catalogue import LEAST_AT_GATE, Catalogue
+from workers.learning.catalogue import ENOUGH_FOR_GATE, LEAST_AT_GATE, Catalogue
 from workers.learning.labelling import average_precisions
 from workers.learning.learnt import Genres, Learnt
 from workers.learning.ranking import Exam
@@ -75,7 +75,7 @@ def judge_audience(
     if len(exam.questions) < LEAST_AT_GATE:
         reason = (
             f"the gate needs {LEAST_AT_GATE} held-out films with {LEAST_VIEWERS} viewers each "
-            f"(about {12 * LEAST_AT_GATE} such films in all), and has {len(exam.questions)}"
+            f"(about {ENOUGH_FOR_GATE} such films in all), and has {len(exam.questions)}"
         )
         return Verdict(passed=False, reason=reason, films=len(exam.questions))
     if candidate.audience is None:
@@ -132,7 +132,7 @@ def _unjudged(catalogue: Catalogue, wanted: str) -> Verdict:
     films = catalogue.count(Split.GATE, catalogue.own_genres.is_known)
     reason = (
         f"the gate needs your own {wanted} to tell {LEAST_AT_GATE} held-out films apart "
-        f"(about {12 * LEAST_AT_GATE} labelled films in all), and has genres for {films}"
+        f"(about {ENOUGH_FOR_GATE} labelled films in all), and has genres for {films}"
     )
     return Verdict(passed=False, reason=reason, films=films)
 

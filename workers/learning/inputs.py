@@ -1,5 +1,6 @@
 """Normalising and joining features for the networks, by statistics that a version freezes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
@@ -34,6 +35,11 @@ class Seen:
     columns: dict[View, slice]
     shots: list[Array]
     shot_scaling: "Scaling"
+
+    def by_column(self, by_view: Mapping[View, float], otherwise: float = 0) -> Array:
+        """From a value for each view to one for each column of the matrix."""
+        widths = [each.stop - each.start for each in self.columns.values()]
+        return np.repeat([by_view.get(view, otherwise) for view in self.columns], widths)
 
     def sequences(self, rows: Array) -> tuple[Array, Array]:
         """Their shots, padded to the longest, and how many each has."""

@@ -7,7 +7,7 @@ from workers.captions.model import Captioner
 from workers.learning.audience.model import Audience
 from workers.learning.features import Features
 from workers.learning.frozen import Chain
-from workers.learning.inputs import Inputs
+from workers.learning.inputs import Inputs, Seen
 from workers.learning.stored import Stored
 
 
@@ -16,6 +16,9 @@ class Recommender(Stored, frozen=True):
 
     query: Chain
     item: Chain
+
+    def scores(self, seen: Seen, asking: Array, offered: Array) -> Array:
+        return np.asarray(self.query(seen, asking) @ self.item(seen, offered).T)
 
 
 class Similarity(Stored, frozen=True):

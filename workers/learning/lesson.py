@@ -86,8 +86,7 @@ class Lesson:
 
     def ranking(self, recommender: Recommender) -> Array:
         """Its scores in the validation exam."""
-        queries = recommender.query(self.seen, self.exam.queries)
-        return np.asarray(queries @ recommender.item(self.seen, self.exam.candidates).T)
+        return recommender.scores(self.seen, self.exam.queries, self.exam.candidates)
 
     def likelihood(self, classifier: Chain) -> float:
         """Of the validation films' genres. It is far steadier than their average precision."""

@@ -43,7 +43,7 @@ class Exam:
             known = pool[np.argsort(-abs(relevance.marks[queries]).sum(axis=0)[pool], stable=True)]
         candidates = known[:_MOST_CANDIDATES]
         is_allowed = (queries[:, None] != candidates) & (
-            catalogue.kinds[queries, None] == catalogue.kinds[candidates]
+            catalogue.is_video[queries, None] == catalogue.is_video[candidates]
         )
         affinity = relevance.affinity(queries, candidates) * is_allowed
         if by_marks:

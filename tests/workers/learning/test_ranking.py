@@ -12,7 +12,7 @@ def best_and_worst(catalogue):
 
 def test_a_bad_ranking_of_the_rarer_kind_scores_badly(made):
     catalogue = generated.catalogue(made, viewings=True)
-    catalogue.kinds[:20] = False
+    catalogue.is_video[:20] = False
     best, worst = best_and_worst(catalogue)
     assert len(best) == 20
     assert (best.min(), worst.max()) == (1, 0)

@@ -93,8 +93,7 @@ def opinion_of(
     queries, items = learnt.vectors(catalogue.features)
 
     def opinion(film: int) -> tuple[Array, float]:
-        is_other = (turnout.sizes > 0) & (np.arange(len(items)) != film)
-        return standardised(np.where(is_other, items @ queries[film], np.nan)), 0
+        return standardised(np.where(turnout.sizes > 0, items @ queries[film], np.nan), film), 0
 
     return Attendance.untrained(turnout.sizes, len(turnout.crowd)), opinion
 

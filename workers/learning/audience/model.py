@@ -11,7 +11,7 @@ from workers.learning.algebra import sigmoid
 from workers.learning.audience import traits
 from workers.learning.audience.crowd import HABITS, Crowd
 from workers.learning.audience.traits import Trait
-from workers.learning.features import Features
+from workers.learning.features import Features, genre_rows
 from workers.learning.frozen import Chain
 from workers.learning.inputs import Inputs, Seen
 from workers.learning.stored import Stored, Weights
@@ -83,16 +83,11 @@ class Audience(Stored, frozen=True):
     attendance: Attendance
 
 
-def genre_rows(names: Sequence[str], given: Sequence[Sequence[str]]) -> Array:
-    """A row for each film, with a 1 under each name that it has."""
-    columns = {name.casefold(): column for column, name in enumerate(names)}
-    rows = np.zeros((len(given), len(names)), np.float32)
-    for row, genres in zip(rows, given, strict=True):
-        row[[columns[key] for genre in genres if (key := genre.casefold()) in columns]] = 1
-    return rows
+def standardised(likeness: Array, own: int | None) -> Array:
+    """For the untrained model, whose vectors are those of `similar`, on whatever scale.
 
-
-def standardised(likeness: Array) -> Array:
-    """For the untrained model, whose vectors are those of `similar`, on whatever scale."""
-    known = likeness[np.isfinite(likeness)]
-    return (likeness - known.mean()) / (known.std() or 1) if len(known) else likeness
+    A film's likeness to itself would stretch that scale, so it becomes unknown.
+    """
+    others = np.where(np.arange(len(likeness)) == own, np.nan, likeness)
+    known = others[np.isfinite(others)]
+    return (others - known.mean()) / (known.std() or 1) if len(known) else others

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from torch import Tensor
 
-from workers.learning.algebra import principal_axes, ridge
-from workers.learning.audience.model import genre_rows
+from workers.learning.algebra import in_parts, principal_axes, ridge
+from workers.learning.features import genre_rows
 from workers.learning.frozen import Chain
 from workers.learning.lesson import Lesson
 from workers.learning.recipes.descent import tensor
@@ -34,7 +34,7 @@ class Reading:
         seen, shorten = lesson.seen, _shortening(lesson)
         lengths = np.array([len(each) for each in seen.shots])
         shots = np.zeros((len(lengths), _SHOT_AXES + 2, lengths.max()), np.float32)
-        for rows in np.array_split(np.arange(len(lengths)), 1 + len(lengths) // _SEQUENCES_AT_ONCE):
+        for rows in in_parts(np.arange(len(lengths)), _SEQUENCES_AT_ONCE):
             short = shorten.run(*seen.sequences(rows))
             shots[rows, :, : short.shape[1]] = short.swapaxes(1, 2)
 

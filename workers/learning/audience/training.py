@@ -1,7 +1,5 @@
 """Training the audience model."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel
@@ -37,7 +35,7 @@ def train(lesson: Lesson, turnout: Turnout, exam: Exam) -> Audience:
     merlin, genres = Merlin(reading, turnout, known), lesson.catalogue.features.genres
     # The mean of the last steps is much steadier than any one of them.
     steady = AveragedModel(merlin.films, avg_fn=lambda mean, last, _: mean.lerp(last, _FORGETTING))
-    penalties = tensor(_by_column(lesson, _PENALTIES))
+    penalties = tensor(lesson.seen.by_column(_PENALTIES))
 
     def loss(viewers: Array) -> Tensor:
         steady.update_parameters(merlin.films)
@@ -71,7 +69,7 @@ def train(lesson: Lesson, turnout: Turnout, exam: Exam) -> Audience:
     rows = lesson.final().rows
     rows = random.permutation(rows[sizes[rows] > 0])[:_MOST_FOR_APPEAL]
     inputs = np.hstack([lesson.seen.matrix, tastes])
-    on_inputs = np.append(_by_column(lesson, _APPEAL_PENALTIES), [_TASTE_PENALTY] * SIZE)
+    on_inputs = np.append(lesson.seen.by_column(_APPEAL_PENALTIES), [_TASTE_PENALTY] * SIZE)
     appeal = calibration.appeal(inputs[rows], sizes[rows], on_inputs)
     return Audience(
         tower=tower.model_copy(update={"appeal": appeal}),
@@ -88,8 +86,3 @@ def _tower(lesson: Lesson, reading: Reading, network: FilmNetwork) -> Tower:
         guess_genres=reading.guess_genres,
         from_genres=weights_of(network.from_genres).T,
     )
-
-
-def _by_column(lesson: Lesson, by_view: Mapping[View, float]) -> Array:
-    columns = lesson.seen.columns
-    return np.repeat([by_view[v] for v in columns], [c.stop - c.start for c in columns.values()])

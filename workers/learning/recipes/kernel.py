@@ -42,8 +42,7 @@ def classifier(lesson: Lesson) -> Chain:
 
 def _features(lesson: Lesson, rows: Array) -> tuple[Chain, Array]:
     """By Nyström's method on some of the rows, centred and uncorrelated, with the chain to them."""
-    scale = np.full(lesson.seen.matrix.shape[1], _METADATA_SCALE, np.float32)
-    scale[lesson.seen.columns[View.PICTURES]] = 1
+    scale = lesson.seen.by_column({View.PICTURES: 1}, _METADATA_SCALE).astype(np.float32)
     chain = Chain().then("kernel", scale, unit(lesson.seen.matrix[rows[:MOST_ANCHORS]] * scale))
     likeness = tensor(chain(lesson.seen, rows))
     among = likeness[:MOST_ANCHORS].double()

@@ -18,6 +18,5 @@ def recommender(lesson: Lesson, view: View) -> Recommender:
 
 
 def axes_of(lesson: Lesson, view: View) -> Array:
-    only = np.zeros(lesson.seen.matrix.shape[1], np.float32)
-    only[lesson.seen.columns[view]] = 1
+    only = lesson.seen.by_column({view: 1}).astype(np.float32)
     return principal_axes(lesson.seen.matrix[lesson.anchors] * only, _SIZE) * only[:, None]

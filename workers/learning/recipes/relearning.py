@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from workers.arrays import Array
+from workers.learning.algebra import in_parts
 from workers.learning.learnt import Recommender
 from workers.learning.lesson import Lesson
 from workers.learning.recipes.descent import BATCH, descend, freeze, tensor
@@ -58,7 +59,7 @@ class _Pairs:
         catalogue, teacher = lesson.catalogue, lesson.teacher
         self.anchors = np.intersect1d(lesson.anchors, lesson.taught)
         self.lists = np.zeros((len(catalogue.films), len(self.anchors)), bool)
-        for rows in np.array_split(lesson.taught, 1 + len(lesson.taught) // _ROWS_AT_ONCE):
+        for rows in in_parts(lesson.taught, _ROWS_AT_ONCE):
             affinity = teacher.affinity(rows, self.anchors) * teacher.evidence[self.anchors]
             self.lists[rows] = relevant(affinity * (rows[:, None] != self.anchors))
         self.rows = np.flatnonzero(self.lists.any(axis=1))

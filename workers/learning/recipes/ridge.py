@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from workers.arrays import Array, unit
-from workers.learning.algebra import principal_axes, ridge
+from workers.learning.algebra import in_parts, principal_axes, ridge
 from workers.learning.frozen import Chain
 from workers.learning.inputs import View
 from workers.learning.learnt import Recommender
@@ -44,7 +44,7 @@ class _Lists:
         return np.asarray(self._short(rows) - self._mean, np.float32)
 
     def _short(self, rows: Array) -> Array:
-        batches = np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE)
+        batches = in_parts(rows, _ROWS_AT_ONCE)
         return np.concatenate([self._whole(each) @ self.items for each in batches])
 
     def _whole(self, rows: Array) -> Array:
@@ -77,12 +77,11 @@ def _regress(lesson: Lesson, lists: _Lists) -> Chain:
     by_genre, _ = ridge(genres[rows], targets, evidence)(np.full(len(genres.T), _GENRE_PENALTY))
     explained = ridge(matrix[labelled], genres[labelled] @ by_genre, np.ones(len(labelled)))
     rest = ridge(matrix[rows], targets - genres[rows] @ by_genre, evidence)
-    columns = lesson.seen.columns
-    widths = [each.stop - each.start for each in columns.values()]
+    views = lesson.inputs.views
 
     def fit(chosen: dict[View, float]) -> Chain:
         # The validation films may bring just enough years or synopses for the final fit to use.
-        penalties = np.repeat([chosen.get(view, _PENALTIES[view][-1]) for view in columns], widths)
+        penalties = lesson.seen.by_column({view: _PENALTIES[view][-1] for view in views} | chosen)
         both = zip(explained(penalties), rest(penalties), strict=True)
         return Chain().linear(*(_GENRE_TRUST * first + second for first, second in both))
 
@@ -90,8 +89,8 @@ def _regress(lesson: Lesson, lists: _Lists) -> Chain:
         checked = lesson.exam.queries
         return float((unit(fit(chosen)(lesson.seen, checked)) * lists.of(checked)).sum())
 
-    grid = product(*(_PENALTIES[view] for view in columns))
-    options = (dict(zip(columns, each, strict=True)) for each in grid)
+    grid = product(*(_PENALTIES[view] for view in views))
+    options = (dict(zip(views, each, strict=True)) for each in grid)
     return fit(lesson.choose("ridge", options, closeness))
 
 

@@ -25,7 +25,7 @@ def test_marks_move_films_together_and_apart(made, name):
     def scores(marks):
         lesson = Lesson(generated.catalogue(made, marks=marks))
         trained, rows = recommenders([])[name](lesson), lesson.rows
-        row = trained.query(lesson.seen, rows[:1])[0] @ trained.item(lesson.seen, rows[1:]).T
+        [row] = trained.scores(lesson.seen, rows[:1], rows[1:])
         return dict(zip(rows[1:].tolist(), row / np.std(row), strict=True))
 
     before = scores([])
