@@ -8,7 +8,6 @@ Each has genres and 20 viewings. The time runs from `matinee train` to the swap.
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import islice
 from time import perf_counter
 from typing import Any
 
@@ -21,6 +20,7 @@ from benchmarks.installation import Installation, running
 from benchmarks.stocking import stock
 from workers.analysis.actions import LONGEST_SEQUENCE
 from workers.arrays import Array
+from workers.batching import batched
 
 SMALL, LARGE = 5023, 50_000
 MOST_SECONDS, MOST_GROWTH, MOST_GIGABYTES = 180, 12, 6
@@ -30,8 +30,8 @@ _BATCH = 500
 
 def fill(matinee: Installation, made: Iterable[Film]) -> list[Array]:
     """Returns each film's fans."""
-    rest, fans = iter(made), list[Array]()
-    while batch := list(islice(rest, _BATCH)):
+    fans: list[Array] = []
+    for batch in batched(made, _BATCH):
         with matinee.transaction() as db:
             stock(db, batch, len(fans))
         fans += [film.fans for film in batch]

@@ -9,8 +9,9 @@ from schemas.learning import Split
 from storage import captions, people
 from storage.database import transaction
 from tasks.captions import grids
+from workers.batching import batched_with_progress
+from workers.captions.examples import Example
 from workers.captions.names import Names
-from workers.captions.training import Example
 from workers.learning.splits import SHARES
 
 _BATCH = 64
@@ -23,23 +24,18 @@ class Lessons:
         # People may have been enrolled since the import.
         slotted = ((group, [*map(names.slotted, texts)], id) for id, group, texts in listed)
         self._listed = sorted(slotted)
+        self.digest = hashlib.sha256(repr(self._listed).encode()).hexdigest()
 
     def __bool__(self) -> bool:
         return bool(self._listed)
 
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(repr(self._listed).encode()).hexdigest()
-
     def examples(self, progress: Callable[[float], None]) -> Iterator[Example]:
-        for start in range(0, len(self._listed), _BATCH):
-            progress(start / len(self._listed))
-            batch = self._listed[start : start + _BATCH]
+        for batch in batched_with_progress(self._listed, _BATCH, progress):
             with transaction() as db:
                 jpegs = captions.jpegs(db, [id for *_, id in batch])
-            batch = [each for each in batch if each[-1] in jpegs]
-            encoded = grids([jpegs[id] for *_, id in batch])
-            for (group, texts, _), grid in zip(batch, encoded, strict=True):
+            kept = [(group, texts, jpegs[id]) for group, texts, id in batch if id in jpegs]
+            encoded = grids([jpeg for *_, jpeg in kept])
+            for (group, texts, _), grid in zip(kept, encoded, strict=True):
                 yield Example(grid, texts, _split(group))
 
 

@@ -10,6 +10,7 @@ from storage import analyses, models, pointer, trainings
 from storage.database import transaction
 from storage.models import Model
 from storage.pointer import Pointer
+from workers.batching import batched, batched_with_progress
 
 BATCH = 250
 
@@ -17,10 +18,9 @@ BATCH = 250
 def fill(model: Model, progress: Callable[[float], None] = lambda _: None) -> None:
     with transaction() as db:
         missing = analyses.unencoded(db, model)
-    for start in range(0, len(missing), BATCH):
-        progress(start / len(missing))
+    for batch in batched_with_progress(missing, BATCH, progress):
         with transaction() as db:
-            _encode(db, model, missing[start : start + BATCH])
+            _encode(db, model, batch)
 
 
 @contextmanager
@@ -58,7 +58,7 @@ def follow_edition() -> None:
 
 
 def _encode(db: Connection, model: Model, trailer_ids: Sequence[int]) -> None:
-    for start in range(0, len(trailer_ids), BATCH):
+    for batch in batched(trailer_ids, BATCH):
         from tasks.encoding import encode  # and with it numpy, which most commands are spared
 
-        encode(db, model, trailer_ids[start : start + BATCH])
+        encode(db, model, batch)

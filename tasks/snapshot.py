@@ -9,9 +9,9 @@ from schemas.findings import Kind
 from schemas.learning import Split
 from storage import analyses, audiences, histories, labels, marks
 from storage.database import snapshot, transaction
-from storage.labels import Labelled
 from storage.models import Model
 from tasks import encoding, serving
+from workers.batching import batched_with_progress
 from workers.learning import splits
 from workers.learning.audience.crowd import Crowd
 from workers.learning.audience.turnout import ELSEWHERE
@@ -23,19 +23,9 @@ def take(model: Model, progress: Callable[[float], None]) -> Catalogue:
     """Every trailer that has the edition of `model`. New films are given their splits for good."""
     with transaction() as db:
         listed, marked = labels.of_edition(db, model.edition_id), marks.every(db)
-    found: list[Labelled] = []
-
-    def portraits() -> Iterator[Portrait]:
-        for start in range(0, len(listed), serving.BATCH):
-            progress(start / len(listed))
-            batch = listed[start : start + serving.BATCH]
-            with transaction() as db:
-                rows = analyses.published(db, model, [each.trailer_id for each in batch])
-                read = {row.trailer_id: encoding.portrait(db, model, row) for row in rows}
-            found.extend(each for each in batch if each.trailer_id in read)
-            yield from (read[each.trailer_id] for each in batch if each.trailer_id in read)
-
-    features = Features.of(list(portraits()))
+    portraits = dict(_portraits(model, [each.trailer_id for each in listed], progress))
+    found = [each for each in listed if each.trailer_id in portraits]  # some may have been removed
+    features = Features.of([portraits.pop(each.trailer_id) for each in found])
     films = [each.film_id for each in found]
     stored = {each.film_id: Split(each.split) for each in found if each.split}
     names = {each.film_id: each.name for each in found}
@@ -47,6 +37,15 @@ def take(model: Model, progress: Callable[[float], None]) -> Catalogue:
         for each in found
     ]
     return Catalogue(features, entries, _crowd(), marked)
+
+
+def _portraits(
+    model: Model, trailer_ids: list[int], progress: Callable[[float], None]
+) -> Iterator[tuple[int, Portrait]]:
+    for batch in batched_with_progress(trailer_ids, serving.BATCH, progress):
+        with transaction() as db:
+            for row in analyses.published(db, model, batch):
+                yield row.trailer_id, encoding.portrait(db, model, row)
 
 
 def _crowd() -> Crowd:

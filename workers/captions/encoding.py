@@ -2,13 +2,13 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 import numpy as np
 from PIL import Image
 
 from workers.arrays import Array
-from workers.models.runner import Recipe, Runner, Tensors
+from workers.batching import batched
+from workers.models.runner import Recipe, Runner
 
 RECIPE = Recipe(
     "resnet18-grid-2",
@@ -33,12 +33,8 @@ def shrunk(rgb: Array) -> bytes:
 def grids(runner: Runner, jpegs: Iterable[bytes]) -> Iterator[Array]:
     """For each picture: rows, columns and features, in half precision."""
     pictures = (np.asarray(_resized(Image.open(io.BytesIO(jpeg)), SIDE)) for jpeg in jpegs)
-
-    def batches() -> Iterator[tuple[None, Tensors]]:
-        while batch := list(islice(pictures, _BATCH * runner.batch_scale)):
-            yield None, (np.stack(batch),)
-
-    for _, (features,) in runner.run(batches()):
+    batches = ((None, (np.stack(each),)) for each in batched(pictures, _BATCH * runner.batch_scale))
+    for _, (features,) in runner.run(batches):
         yield from features.astype(np.float16)
 
 

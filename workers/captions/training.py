@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from schemas.learning import PartReport, Source, Split, Verdict
 from workers.arrays import Array
+from workers.batching import batched
 from workers.captions import gate, scoring
 from workers.captions.anonymity import anonymous
 from workers.captions.decoder import Decoder
@@ -112,7 +113,7 @@ def _fit(
     @torch.no_grad()
     def score() -> float:
         """Unknown words do not count, or saying nothing else would look best on a small set."""
-        batches = (losses(checks[at : at + _BATCH]) for at in range(0, len(checks), _BATCH))
+        batches = map(losses, batched(checks, _BATCH))
         known = torch.cat([each[wanted != UNKNOWN] for each, wanted in batches])
         return float(known.mean().neg().exp())
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from schemas.records import Encoded, Match, TopList
 from workers.arrays import Array
+from workers.batching import batched
 from workers.learning.algebra import sigmoid
 
 _SCORES_AT_ONCE = 2**22
@@ -21,9 +22,7 @@ def top_lists(
     films = np.array([each.film_id for each in offered], np.int64)
     kinds = {each.kind for each in asking}
     of_kind = {kind: np.array([each.kind == kind for each in offered], bool) for kind in kinds}
-    step = max(_SCORES_AT_ONCE // max(len(offered), 1), 1)
-    for start in range(0, len(asking), step):
-        block = asking[start : start + step]
+    for block in batched(asking, max(_SCORES_AT_ONCE // max(len(offered), 1), 1)):
         queries = _matrix([each.query for each in block])
         products = queries @ items.T if offered else np.empty((len(block), 0))
         for asked, scores in zip(block, products, strict=True):

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from io import BytesIO, StringIO
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 from pydantic_core import to_json
 
+from workers.batching import batched
 from workers.exports.formats import Format
 
 Record = TypeVar("Record")
@@ -31,7 +32,7 @@ class Layout(Generic[Record]):
 
 def write(records: Iterable[Record], layout: Layout[Record], format: Format) -> Iterator[bytes]:
     if format is Format.JSONL:
-        return map(b"".join, _batches((to_json(r) + b"\n" for r in records), _RECORDS_A_PIECE))
+        return map(b"".join, batched((to_json(r) + b"\n" for r in records), _RECORDS_A_PIECE))
     if format is Format.JSON:
         return _json(records)
     rows = chain.from_iterable(map(layout.rows_of, records))
@@ -40,7 +41,7 @@ def write(records: Iterable[Record], layout: Layout[Record], format: Format) -> 
 
 def _json(records: Iterable[Record]) -> Iterator[bytes]:
     yield b"["
-    for position, batch in enumerate(_batches(records, _RECORDS_A_PIECE)):
+    for position, batch in enumerate(batched(records, _RECORDS_A_PIECE)):
         yield (b",\n" if position else b"\n") + b",\n".join(map(to_json, batch))
     yield b"\n]\n"
 
@@ -48,7 +49,7 @@ def _json(records: Iterable[Record]) -> Iterator[bytes]:
 def _csv(columns: Columns, rows: Iterable[Row]) -> Iterator[bytes]:
     yield codecs.BOM_UTF8  # or Excel takes the file for the local encoding
     lines = ([_cell(row[name]) for name in columns] for row in rows)
-    for batch in _batches(chain([list[object](columns)], lines), _ROWS_A_PIECE):
+    for batch in batched(chain([list[object](columns)], lines), _ROWS_A_PIECE):
         piece = StringIO()
         csv.writer(piece).writerows(batch)
         yield piece.getvalue().encode()
@@ -75,15 +76,9 @@ def _parquet(columns: Columns, rows: Iterable[Row]) -> Iterator[bytes]:
     schema = pa.schema({name: types[kind] for name, kind in columns.items()})
     written = BytesIO()
     with ParquetWriter(written, schema) as writer:
-        for batch in _batches(rows, ROW_GROUP):
+        for batch in batched(rows, ROW_GROUP):
             writer.write_table(pa.Table.from_pylist(batch, schema))
             yield written.getvalue()
             written.seek(0)  # the writer keeps its own count of the bytes
             written.truncate()
     yield written.getvalue()
-
-
-def _batches(items: Iterable[Record], size: int) -> Iterator[list[Record]]:
-    rest = iter(items)
-    while batch := list(islice(rest, size)):
-        yield batch
