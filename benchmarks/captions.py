@@ -17,9 +17,10 @@ from benchmarks.inputs import data
 from schemas.learning import Split
 from schemas.settings import settings
 from workers.captions import encoding, gate, scoring
+from workers.captions.examples import Example
 from workers.captions.model import Captioner
 from workers.captions.names import Names
-from workers.captions.training import Example, train
+from workers.captions.training import train
 from workers.captions.words import bare
 from workers.models import runner
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Text, cast, delete, func, literal, select
+from sqlalchemy import Connection, Text, cast, delete, func, literal, select
 from sqlalchemy.dialects.postgresql import insert
 
 from schemas.captions import MOST_PICTURES, Taught
@@ -18,7 +18,7 @@ from storage.tables.captions import taught_pictures, written_captions
 SEVERAL = 2  # a caption is written for nobody, for one person, and for so many or more
 
 _taught, _written = taught_pictures.c, written_captions.c
-_stamp = func.hashtextextended(cast(func.row(_taught.id, _taught.slotted), Text), 0)
+_shown = _taught[tuple(Taught.model_fields)]
 
 
 class Lesson(NamedTuple):
@@ -55,7 +55,7 @@ def teach_shot(db: Connection, trailer_id: int, shot: Shot, lesson: Lesson | Non
 
 
 def forget(db: Connection, ids: Collection[int]) -> list[Taught]:
-    gone = delete(taught_pictures).where(among(_taught.id, ids)).returning(*_shown())
+    gone = delete(taught_pictures).where(among(_taught.id, ids)).returning(*_shown)
     return [Taught(**row) for row in db.execute(gone).mappings()]
 
 
@@ -66,7 +66,7 @@ def forget_images_of(db: Connection, trailer_ids: Collection[int]) -> None:
 
 
 def taught(db: Connection) -> list[Taught]:
-    return [Taught(**row) for row in db.execute(select(*_shown()).order_by(_taught.id)).mappings()]
+    return [Taught(**row) for row in db.execute(select(*_shown).order_by(_taught.id)).mappings()]
 
 
 def to_learn(db: Connection) -> Sequence[tuple[int, str, list[str]]]:
@@ -78,11 +78,6 @@ def to_learn(db: Connection) -> Sequence[tuple[int, str, list[str]]]:
 
 def jpegs(db: Connection, ids: Collection[int]) -> dict[int, bytes]:
     return dict(db.execute(select(_taught.id, _taught.jpeg).where(among(_taught.id, ids))).all())
-
-
-def digests(db: Connection) -> set[int]:
-    """One for each taught picture. It changes when its captions do."""
-    return set(db.scalars(select(_stamp)))
 
 
 def edited(db: Connection, trailer_ids: Collection[int]) -> dict[int, list[tuple[float, str]]]:
@@ -113,7 +108,3 @@ def written(db: Connection, trailer_ids: Collection[int]) -> dict[tuple[str, int
         among(_written.trailer_id, trailer_ids), _written.captioner == served.scalar_subquery()
     )
     return {(row.keyframe, row.people): Written(*row) for row in db.execute(query)}
-
-
-def _shown() -> list[ColumnElement[object]]:
-    return list(_taught[tuple(Taught.model_fields)])

@@ -12,6 +12,7 @@ from storage.database import among
 from storage.tables.people import faces, rejections
 
 Namer = Callable[[Sequence[Candidate]], Mapping[int, Naming]]
+_Stored = Row[*tuple[Any, ...]]
 
 _SAME_PLACE = 0.3  # intersection over union; detectors draw their boxes differently
 _TRAILERS_AT_ONCE, _FACES_AT_ONCE = 200, 10_000
@@ -92,15 +93,13 @@ def _rename(db: Connection, name: Namer, trailer_ids: Sequence[int]) -> None:
         db.execute(update(faces).where(faces.c.id == bindparam("face")), changes)
 
 
-def _candidate(row: Row[*tuple[Any, ...]]) -> Candidate:
+def _candidate(row: _Stored) -> Candidate:
     confirmed_as = row.person_id if row.is_confirmed else None
     picture = row.trailer_id, row.shot
     return Candidate(row.id, picture, row.vector, confirmed_as, row.rejected or ())
 
 
-def _counterpart(
-    face: SeenFace, former: Sequence[Row[*tuple[Any, ...]]]
-) -> Row[*tuple[Any, ...]] | None:
+def _counterpart(face: SeenFace, former: Sequence[_Stored]) -> _Stored | None:
     """The one at the same place in the same picture. In another, it could be anybody."""
     bounds = face.starts_at, face.ends_at
     in_shot = [e for e in former if e.time == face.time or (e.starts_at, e.ends_at) == bounds]

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Text, cast, func, select, update
 
 from schemas.findings import Kind
 from schemas.learning import Split
-from storage import captions
 from storage.database import Lock, among, lock
 from storage.tables import analyses, films, marks, trailers, viewing_totals, watched_films
+from storage.tables.captions import taught_pictures
 
 _VIEWINGS_GROWTH = 1.25  # a film's viewers or fans count as changed when they grow this much
 
@@ -51,7 +52,7 @@ def digests(db: Connection) -> set[int]:
         .scalar_subquery()
     )
     marked = (
-        select(func.sum(func.hashtextextended(cast(func.row(*marks.c), Text), 0)))
+        select(func.sum(_digest(*marks.c)))
         .where((marks.c.film_id == films.c.id) | (marks.c.other_id == films.c.id))
         .scalar_subquery()
     )
@@ -66,15 +67,20 @@ def digests(db: Connection) -> set[int]:
         .cte()
         .prefix_with("MATERIALIZED")
     )
-    query = select(func.hashtextextended(cast(func.row(*known.c), Text), 0)).where(
+    of_films = select(_digest(*known.c)).where(
         func.num_nonnulls(known.c.genres, known.c.seen, known.c.marked) > 0
     )
-    return set(db.scalars(query)) | of_viewers(db) | captions.digests(db)
+    of_pictures = select(_digest(*taught_pictures.c["id", "slotted"]))
+    return {*db.scalars(of_films), *db.scalars(of_pictures), *of_viewers(db)}
 
 
 def of_viewers(db: Connection) -> set[int]:
     """The digest that changes when attributes do or a viewer is forgotten, if either happened."""
     return set(db.scalars(select(viewing_totals.c.viewers_stamp))) - {0}
+
+
+def _digest(*columns: ColumnElement[Any]) -> ColumnElement[int]:
+    return func.hashtextextended(cast(func.row(*columns), Text), 0)
 
 
 def _size_class(count: ColumnElement[int]) -> ColumnElement[float]:

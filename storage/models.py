@@ -18,7 +18,6 @@ KEPT = 5  # trained versions, beside the served one and the one before it
 _PAUSE = 0.5
 _TRIES_TO_PRUNE = 4
 _LOCK_NOT_AVAILABLE = "55P03"
-_LARGEST_VERSION = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,7 @@ class Model:
 
 
 def get(db: Connection, version: int) -> Model:
-    query = _models().where(models.c.version == min(version, _LARGEST_VERSION))
-    if not (row := db.execute(query).first()):
+    if not (row := db.execute(_models().where(models.c.version == version)).first()):
         raise NotFoundError(f"There is no version {version}. `matinee models` lists them.")
     return Model(*row)
 

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, select, true, update
+from sqlalchemy import ColumnElement, Connection, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from schemas.errors import NotFoundError
@@ -12,8 +12,6 @@ from schemas.surveys import Choice, Pick
 from storage.catalogue import title
 from storage.tables import trailers, vectors
 from storage.tables.looks import survey_questions as questions
-
-_LARGEST_ID = 2**63 - 1
 
 
 class Pair(NamedTuple):
@@ -43,9 +41,8 @@ def vectors_differ(db: Connection, pair: Pair) -> bool:
 
 def candidates(db: Connection, pair: Pair, judge: str, count: int) -> Sequence[int]:
     """Trailers that both versions know and `judge` has not judged: any left open, then by lot."""
-    asked = select(questions.c.trailer_id).where(
-        _of(pair), questions.c.judge == judge, questions.c.trailer_id.is_not(None)
-    )
+    asked = select(questions.c.trailer_id).where(questions.c.trailer_id.is_not(None))
+    asked = asked.filter_by(**pair._asdict(), judge=judge)
     first, second = (select(vectors.c.trailer_id).filter_by(version=each) for each in pair)
     judged, still_open = asked.where(questions.c.choice.is_not(None)), asked.filter_by(choice=None)
     unjudged = first.intersect(second).subquery().select().except_(judged).subquery().c.trailer_id
@@ -69,13 +66,13 @@ def ask(db: Connection, pair: Pair, judge: str, trailer_id: int) -> Asked | None
 
 
 def answer(db: Connection, question_id: int, choice: Choice, judge: str) -> None:
-    theirs = (questions.c.id == min(question_id, _LARGEST_ID)) & (questions.c.judge == judge)
+    theirs = (questions.c.id == question_id) & (questions.c.judge == judge)
     first_answer = func.coalesce(questions.c.choice, choice)
     if not db.execute(update(questions).where(theirs).values(choice=first_answer)).rowcount:
         raise NotFoundError(f"{judge} was not asked question {question_id}.")
 
 
-def counts(db: Connection, pair: Pair | None = None) -> dict[Pair, tuple[int, int, int]]:
+def counts(db: Connection) -> dict[Pair, tuple[int, int, int]]:
     """For each pair with answers, newest first: the first's wins, the second's, and the ties."""
     its = questions.c
     is_tie = its.choice == "tie"
@@ -83,12 +80,8 @@ def counts(db: Connection, pair: Pair | None = None) -> dict[Pair, tuple[int, in
     outcomes = (~is_tie & first_won, ~is_tie & ~first_won, is_tie)
     rows = db.execute(
         select(its.first, its.second, *(func.count().filter(each) for each in outcomes))
-        .where(its.choice.is_not(None), _of(pair) if pair else true())
+        .where(its.choice.is_not(None))
         .group_by(its.first, its.second)
         .order_by(its.second.desc(), its.first.desc())
     )
     return {Pair(first, second): (won, lost, ties) for first, second, won, lost, ties in rows}
-
-
-def _of(pair: Pair) -> ColumnElement[bool]:
-    return (questions.c.first == pair.first) & (questions.c.second == pair.second)

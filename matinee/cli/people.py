@@ -116,14 +116,10 @@ def annotate(
 ) -> None:
     """Write a copy of a still, or of a shot's keyframe, with its faces framed and named."""
     from matinee.cli import terminal
-    from matinee.service import faces
-    from schemas.errors import MatineeError
+    from matinee.service import exporting, faces
 
     jpeg = faces.annotated(reference, shot - 1)
-    try:
-        file.write_bytes(jpeg)
-    except OSError as error:
-        raise MatineeError(f"{file} cannot be written: {error.strerror}.") from None
+    exporting.save([jpeg], file)
     terminal.present({"file": file}, lambda _: terminal.text(f"Wrote {file}."), as_json=as_json)
 
 

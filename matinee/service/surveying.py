@@ -2,7 +2,6 @@
 
 from math import sqrt
 from statistics import NormalDist
-from typing import get_args
 
 from matinee.service import browsing
 from schemas.errors import BadInputError, NotFoundError
@@ -35,17 +34,8 @@ def question(first: int, second: int, judge: str) -> Question | None:
 
 def answer(question_id: int, choice: Choice, judge: str) -> None:
     """Only a question's first answer counts."""
-    if choice not in get_args(Choice):
-        raise BadInputError(f"'{choice}' is not an answer. Use left, right or tie.")
     with transaction() as db:
         surveys.answer(db, question_id, choice, _name(judge))
-
-
-def tally(first: int, second: int) -> Tally:
-    """The older version is the tally's first, whichever way round they are given."""
-    pair = _pair(first, second)
-    with transaction() as db:
-        return _tally(pair, *surveys.counts(db, pair).get(pair, (0, 0, 0)))
 
 
 def tallies() -> list[Tally]:
@@ -88,7 +78,7 @@ def _tally(pair: Pair, first_wins: int, second_wins: int, ties: int) -> Tally:
     if low > 0.5 or high < 0.5:
         verdict = f"Judges prefer version {pair.first if low > 0.5 else pair.second}."
     else:
-        verdict = "Neither is clearly preferred yet." if decided + ties else "No answers yet."
+        verdict = "Neither is clearly preferred yet."
     return Tally(
         **pair._asdict(),
         first_wins=first_wins,

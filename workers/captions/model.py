@@ -61,11 +61,12 @@ class Captioner(Stored, frozen=True):
     gates: Chain
     say: Chain
 
-    def write(self, grid: Array, people: int | None = None) -> Written:
-        """`people` is how many were recognised, if that is known."""
-        return self.write_for_each(grid, [people])[0]
+    def write(self, grid: Array) -> Written:
+        return self.write_for_each(grid, [None])[0]
 
     def write_for_each(self, grid: Array, cases: Sequence[int | None]) -> list[Written]:
+        """A case is how many people were recognised, or None if that is unknown."""
+
         def merit(people: int | None, draft: _Draft) -> float:
             slots = sum(SLOT in self.vocabulary[word] for word in draft.words)
             suits = people is None or min(people, 1) <= slots <= people

@@ -1,6 +1,5 @@
 """From captioned pictures and the served captioner to a candidate, its report and a verdict."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,7 +13,7 @@ from workers.batching import batched
 from workers.captions import gate, scoring
 from workers.captions.anonymity import anonymous
 from workers.captions.decoder import Decoder
-from workers.captions.examples import Example as Example
+from workers.captions.examples import Example
 from workers.captions.model import EDGE, UNKNOWN, Captioner
 from workers.captions.vocabulary import Vocabulary
 from workers.captions.words import split
@@ -30,7 +29,6 @@ _BATCH = 32
 _RATE, _LEAST_GAIN = 3e-3, 1e-3
 _GRIDS_SAMPLED = 200
 _PADDING = -1
-_SECONDS_BETWEEN_NEWS = 1
 
 _Pair = tuple[Array, list[int]]  # a grid, and one of its captions as numbers
 
@@ -42,14 +40,15 @@ class Outcome:
     curve: list[float]  # by round, the typical chance that it gives a validation caption's words
 
 
+@dataclass
 class _Progress:
-    def __init__(self, tell: Callable[[float], None]) -> None:
-        self.share, self._tell, self._told_at = 0.0, tell, -np.inf
+    """It is told at every step, since that is also when a training can be called off."""
+
+    tell: Callable[[float], None]
+    share: float = 0
 
     def tick(self) -> None:
-        if time.monotonic() - self._told_at >= _SECONDS_BETWEEN_NEWS:
-            self._tell(self.share)
-            self._told_at = time.monotonic()
+        self.tell(self.share)
 
 
 @descent.sharing_cores()

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from schemas.errors import ModelUnavailableError
 from workers.arrays import Array
+from workers.faces.pictures import scaled
 from workers.faces.recogniser import Outline, Recogniser
-from workers.video.resizing import resize_quickly
 
 _SEARCHED_SIDE, _MOST_ENLARGED = 1600, 2  # the detector sees no face under 80 pixels
 _BORDER = 40  # nor one that fills the picture
@@ -35,11 +34,7 @@ class DlibResNet(Recogniser):
 
     def detect(self, rgb: Array) -> list[Outline]:
         scale = min(_SEARCHED_SIDE / max(rgb.shape), _MOST_ENLARGED)
-        height, width = (max(round(side * scale), 1) for side in rgb.shape[:2])
-        resized = resize_quickly(rgb, (width, height))
-        padded = cv2.copyMakeBorder(
-            resized, _BORDER, _BORDER, _BORDER, _BORDER, cv2.BORDER_CONSTANT
-        )
+        padded = np.pad(scaled(rgb, scale), [(_BORDER, _BORDER), (_BORDER, _BORDER), (0, 0)])
         found = ([e.left(), e.top(), e.right(), e.bottom()] for e in self._detector(padded))
         return [Outline((np.array(corners) - _BORDER) / scale) for corners in found]
 

@@ -19,8 +19,10 @@ def read(file: Path, longest: int) -> Array:
     """Within `longest` pixels a side."""
     if (rgb := read_pixels(file)) is None:
         raise BadInputError("It is not a still image.")
-    if (scale := longest / max(rgb.shape[:2])) >= 1:
-        return rgb
+    return scaled(rgb, scale) if (scale := longest / max(rgb.shape[:2])) < 1 else rgb
+
+
+def scaled(rgb: Array, scale: float) -> Array:
     height, width = (max(round(side * scale), 1) for side in rgb.shape[:2])
     return resize_quickly(rgb, (width, height))
 

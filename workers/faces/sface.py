@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from workers.arrays import Array, unit
+from workers.faces.pictures import scaled
 from workers.faces.recogniser import Outline, Recogniser
-from workers.video.resizing import resize_quickly
 
 REPOSITORIES = ("opencv/face_detection_yunet", "opencv/face_recognition_sface")  # one for each file
 
@@ -32,9 +32,8 @@ class SFace(Recogniser):
 
     def _within(self, rgb: Array, longest: int) -> list[Outline]:
         scale = min(longest / max(rgb.shape), 1)
-        height, width = (max(round(side * scale), 1) for side in rgb.shape[:2])
-        square = np.zeros((_SIDE, _SIDE, 3), np.uint8)
-        square[:height, :width] = resize_quickly(rgb, (width, height))[..., ::-1]
+        small, square = scaled(rgb, scale), np.zeros((_SIDE, _SIDE, 3), np.uint8)
+        square[: small.shape[0], : small.shape[1]] = small[..., ::-1]
         # A row is x, y, width and height, five landmarks, and a score.
         rows: Array | None = self._detector.detect(square)[1]
         return [

@@ -1,21 +1,18 @@
 """Routes that teach, train and judge the model."""
 
 from http import HTTPStatus
-from typing import Annotated, Literal
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 from starlette.requests import Request
 
 from matinee.service import mapping, promoting, surveying, teaching, training
-from matinee.web.api.parameters import Id, Version
+from matinee.web.api.parameters import Id, Number, Version
 from schemas.learning import ModelVersion, Training
 from schemas.maps import Colouring, Map, Projection
-from schemas.surveys import Question, Tally
+from schemas.surveys import Choice, Question, Tally
 
 router = APIRouter(tags=["Learning"])
-
-Number = Annotated[int, Path(ge=0, lt=2**31)]
 
 
 class Mark(BaseModel, extra="forbid"):
@@ -23,7 +20,7 @@ class Mark(BaseModel, extra="forbid"):
 
 
 class Answer(BaseModel, extra="forbid"):
-    choice: Literal["left", "right", "tie"]
+    choice: Choice
 
 
 @router.put("/trailers/{id}/marks/{other}", status_code=HTTPStatus.NO_CONTENT)

@@ -93,8 +93,8 @@ def test_similar_asks_another_version_that_knows_the_trailer(empty_servers):
     assert [each.model for each in browsing.similar("ext:0", version=version)] == [version] * 2
     with pytest.raises(MatineeError, match=f"came after version {version}"):
         browsing.similar(str(late), version=version)
-    with pytest.raises(NotFoundError, match="no version 99"):
-        browsing.similar("ext:0", version=99)
+    with pytest.raises(NotFoundError, match=f"no version {10**30}"):
+        browsing.similar("ext:0", version=10**30)
 
 
 @pytest.mark.parametrize("is_trained", [False, True])

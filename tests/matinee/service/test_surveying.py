@@ -16,7 +16,6 @@ def run(statement):
 @pytest.fixture
 def ids(empty_servers):
     """Version 1 ranks the other way round from version 0. Version 2 is the same as version 0."""
-    run("TRUNCATE survey_questions")
     do(pointer.want, served := do(models.untrained, {"actions": "1"}))
     stocked = do(stocking.stock, list(generated.films(8)))
     for model in (served, *(do(models.create, served.edition_id) for _ in range(2))):
@@ -41,21 +40,21 @@ def test_each_judge_sees_each_trailer_once_on_either_side_and_votes_reach_their_
             judged.append(question.trailer.id)
         assert sorted(judged) == ids
     assert sides == {"left", "right"}
-    tally = surveying.tally(1, 0)
+    [tally] = surveying.tallies()
     assert (tally.first, tally.first_wins, tally.second_wins, tally.share) == (0, 0, 24, 0)
     assert tally.verdict == "Judges prefer version 1."
-    assert [tally] == [surveying.tally(0, 1)] == surveying.tallies()
 
 
 def test_a_question_stays_until_its_own_judge_answers_and_counts_once(ids):
     question = surveying.question(0, 1, "ann")
     assert all(surveying.question(1, 0, "ann") == question for _ in range(5))
-    with pytest.raises(NotFoundError):
-        surveying.answer(question.id, "left", "bo")
-    assert surveying.tally(0, 1).verdict == "No answers yet."
+    for question_id in (question.id, 2**63 - 1):
+        with pytest.raises(NotFoundError):
+            surveying.answer(question_id, "left", "bo")
+    assert surveying.tallies() == []
     surveying.answer(question.id, "tie", "ann")
     surveying.answer(question.id, "left", "ann")
-    tally = surveying.tally(0, 1)
+    [tally] = surveying.tallies()
     assert (tally.first_wins, tally.second_wins, tally.ties, tally.interval) == (0, 0, 1, (0, 1))
 
 
@@ -71,7 +70,7 @@ def test_a_tally_outlives_a_takedown_and_a_version(ids):
     removing.remove([str(question.trailer.id)])
     assert surveying.question(0, 1, "ann").trailer != question.trailer
     run("DROP TABLE vectors_1; DELETE FROM models WHERE version = 1")
-    assert surveying.tally(0, 1).first_wins == 1
+    assert [each.first_wins for each in surveying.tallies()] == [1]
     with pytest.raises(NotFoundError, match="no version 1"):
         surveying.question(0, 1, "ann")
 
@@ -86,5 +85,3 @@ def test_bad_input_is_named():
         surveying.question(1, 1, "ann")
     with pytest.raises(BadInputError, match="needs a name"):
         surveying.question(0, 1, " ")
-    with pytest.raises(BadInputError, match="not an answer"):
-        surveying.answer(1, "both", "ann")

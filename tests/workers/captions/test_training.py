@@ -5,7 +5,7 @@ import pytest
 
 from schemas.learning import Split
 from workers.captions import gate, training
-from workers.captions.training import Example
+from workers.captions.examples import Example
 from workers.captions.words import SLOT
 
 THINGS = ["red car", "big dog", "old boat", "tall tree"]
@@ -30,7 +30,6 @@ EXAMPLES = [example(*each) for each in enumerate(SPLITS)]
 def train(examples, rounds=2, seed=0, progress=lambda _: None):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(training, "_MOST_ROUNDS", rounds)
-        patch.setattr(training, "_SECONDS_BETWEEN_NEWS", 0)
         return training.train(examples, None, seed=seed, progress=progress)
 
 
@@ -58,7 +57,7 @@ def test_it_cannot_say_a_name_that_no_list_knew(outcome):
 
 
 def test_it_has_a_slot_only_for_people_who_were_recognised(outcome):
-    firsts = [outcome.captioner.write(grid_of(0), people).words[0] for people in (0, 2)]
+    firsts = [each.words[0] for each in outcome.captioner.write_for_each(grid_of(0), [0, 2])]
     assert firsts == [" A", f" {SLOT}"]
 
 
