@@ -1,24 +1,18 @@
 """Captions: the team's own, and those that Matinee writes."""
 
 import re
-from enum import StrEnum
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from schemas.errors import BadInputError
+from schemas.records import Refusal, storable
 
 LONGEST_CAPTION = 500
 MOST_PICTURES = 20_000  # that a training learns from
 
 # Controls, and the noncharacters that stand for slots.
-_UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1b\x7f\ufdd0-\ufdef]")
-
-
-class Author(StrEnum):
-    EDITOR = "editor"
-    HOUSE_STYLE = "house style"  # the captioner that learnt from the team's own
-    COMPOSED = "composed"  # from the shot's people, objects and action
+_UNPRINTABLE = re.compile("[\x01-\x08\x0e-\x1b\x7f\ufdd0-\ufdef]")
 
 
 class Taught(BaseModel):
@@ -38,9 +32,17 @@ class Look(BaseModel):
     weights: Annotated[list[list[float]], Field(description="Over the keyframe, up to 1")]
 
 
+class CaptionsImport(BaseModel):
+    pictures: int
+    captions: int
+    with_names: int
+    refused: int
+    refusals: list[Refusal]  # the first few
+
+
 def clean(caption: str) -> str:
     """One line of storable text."""
-    line = " ".join(_UNPRINTABLE.sub("", caption).encode(errors="replace").decode().split())
+    line = " ".join(_UNPRINTABLE.sub("", storable(caption)).split())
     if not line:
         raise BadInputError("The caption is empty.")
     if len(line) > LONGEST_CAPTION:

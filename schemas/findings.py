@@ -6,8 +6,6 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
-from schemas.captions import Author
-
 Figure = Annotated[float, AfterValidator(lambda value: round(value, 4))]
 Box = tuple[Figure, Figure, Figure, Figure]  # x1, y1, x2, y2, as shares of the displayed frame
 
@@ -22,6 +20,12 @@ class Mark(StrEnum):
 
     BLACK = "black"
     CARD = "card"  # a title card or a logo
+
+
+class Author(StrEnum):
+    EDITOR = "editor"
+    HOUSE_STYLE = "house style"  # the captioner that learnt from the team's own
+    COMPOSED = "composed"  # from the shot's people, objects and action
 
 
 class Label(BaseModel):

@@ -160,11 +160,3 @@ class Detector(BaseModel, frozen=True):
     name: str
     family: Literal["ultralytics", "transformers"]
     revision: str  # a hub commit, or the SHA-256 of the weights
-
-
-class CaptionsImport(BaseModel):
-    pictures: int
-    captions: int
-    with_names: int
-    refused: int
-    refusals: list[Refusal]  # the first few

@@ -44,11 +44,12 @@ def teach_image(db: Connection, digest: str, lesson: Lesson) -> None:
 
 
 def teach_shot(db: Connection, trailer_id: int, shot: Shot, lesson: Lesson | None) -> None:
-    """In place of what was said of it before. None takes that back."""
+    """In place of what was said of it before, also as an image. None takes that back."""
     if not hold_trailer(db, trailer_id):
         raise NotFoundError(f"Trailer {trailer_id} has been removed.")
     times = db.execute(select(_taught.id, _taught.time).where(_taught.trailer_id == trailer_id))
     forget(db, [each for each, time in times if shot.holds(time)])
+    forget_images_of(db, [trailer_id])
     if lesson:
         place = {"trailer_id": trailer_id, "time": (shot.start + shot.end) / 2}
         db.execute(insert(taught_pictures).values(**place, **lesson._asdict()))

@@ -7,9 +7,8 @@ from rich.text import Text
 
 from matinee.cli.layout import facts, table
 from matinee.cli.terminal import text
-from schemas.captions import Taught
+from schemas.captions import CaptionsImport, Taught
 from schemas.findings import Shot
-from schemas.records import CaptionsImport
 
 
 def imported(report: CaptionsImport) -> RenderableType:

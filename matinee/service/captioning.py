@@ -5,9 +5,9 @@ from math import isqrt
 
 from sqlalchemy import Connection
 
-from schemas.captions import Author, Look
+from schemas.captions import Look
 from schemas.errors import MatineeError, NotFoundError
-from schemas.findings import Shot
+from schemas.findings import Author, Shot
 from schemas.records import TrailerDetails
 from storage import captions, catalogue
 from storage.captions import SEVERAL, Written
@@ -17,8 +17,18 @@ from workers.captions.filling import fill
 
 
 def details(db: Connection, ids: Sequence[int]) -> list[TrailerDetails]:
+    fill_in(db, trailers := catalogue.details(db, ids))
+    return trailers
+
+
+def uncaptioned(reference: str) -> TrailerDetails:
+    with transaction() as db:
+        return catalogue.details(db, catalogue.resolve(db, reference)[:1])[0]
+
+
+def fill_in(db: Connection, trailers: Sequence[TrailerDetails]) -> None:
     """Names are filled in now, so that a caption always agrees with the people list."""
-    trailers = catalogue.details(db, ids)
+    ids = [each.id for each in trailers]
     edited, written = captions.edited(db, ids), captions.written(db, ids)
     for trailer in trailers:
         for shot in trailer.shots:
@@ -29,7 +39,6 @@ def details(db: Connection, ids: Sequence[int]) -> list[TrailerDetails]:
                 shot.caption_source = Author.HOUSE_STYLE
             elif composed := compose(shot):
                 shot.caption, shot.caption_source = composed, Author.COMPOSED
-    return trailers
 
 
 def shot_of(trailer: TrailerDetails, place: int, *, first: int = 0) -> Shot:
@@ -43,9 +52,9 @@ def shot_of(trailer: TrailerDetails, place: int, *, first: int = 0) -> Shot:
 
 
 def looks(reference: str, place: int) -> list[Look]:
+    trailer = uncaptioned(reference)
+    shot = shot_of(trailer, place)
     with transaction() as db:
-        [trailer] = details(db, catalogue.resolve(db, reference)[:1])
-        shot = shot_of(trailer, place)
         written = _written_for(shot, captions.written(db, [trailer.id]))
     if written is None:
         raise MatineeError("The house-style captioner has not written a caption for this shot.")
@@ -53,8 +62,8 @@ def looks(reference: str, place: int) -> list[Look]:
     rows = [written.attention[at : at + side] for at in range(0, len(written.attention), side)]
     shares = [[round(weight / 255, 2) for weight in row] for row in rows]
     return [
-        Look(word=word.strip(), weights=shares[side * place :][:side])
-        for place, word in enumerate(fill(written.words, shot.names))
+        Look(word=word.strip(), weights=shares[side * at :][:side])
+        for at, word in enumerate(fill(written.words, shot.names))
         if any(map(str.isalnum, word))
     ]
 

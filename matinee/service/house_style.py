@@ -1,15 +1,16 @@
 """Teaching Matinee the team's way of captioning, by imports and by corrections."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, lru_cache
 from pathlib import Path
 
-from matinee.service import browsing, captioning
-from schemas.captions import Taught, clean
+from matinee.service import captioning
+from schemas.captions import CaptionsImport, Taught, clean
 from schemas.errors import BadInputError, MatineeError, NotFoundError, OutageError
 from schemas.findings import Shot
-from schemas.records import CaptionsImport, Refusal, TrailerDetails, storable
+from schemas.records import Refusal, TrailerDetails, storable
 from storage import bucket, captions, identities, people
 from storage.captions import Lesson
 from storage.database import Lock, lock, transaction
@@ -28,7 +29,8 @@ def teach(
     track: Callable[[list[_Picture]], Iterable[_Picture]] = iter,
 ) -> CaptionsImport:
     """A picture's captions replace those that it had. One that is refused stops no other."""
-    refusals, names, show = list[Refusal](), _names(), lru_cache(maxsize=64)(browsing.show)
+    refusals, names = list[Refusal](), _names()
+    trailer_of, digest_of = lru_cache(maxsize=64)(captioning.uncaptioned), cache(_digest)
     said: dict[_Picture, list[str]] = defaultdict(list)
     files: dict[str, Path] = {}
     for row in rows:
@@ -36,24 +38,25 @@ def teach(
             refusals.append(row)
             continue
         place, caption = row
-        try:
-            said[_identify(place, files, show)].append(caption)
-        except OutageError:
-            raise
-        except MatineeError as error:
-            refusals.append(Refusal(source=_described(place), reason=str(error)))
+        if isinstance(place, Path):
+            with _refusing(str(place), refusals):
+                files[digest := digest_of(place)] = place
+                said[digest].append(caption)
+        else:
+            with _refusing(f"trailer {place.reference}", refusals):
+                trailer = trailer_of(place.reference)
+                said[trailer.id, _place_in(trailer, place)].append(caption)
     saved: list[list[str]] = []
     for picture in track(list(said)):
         texts = list(dict.fromkeys(said[picture]))
         if isinstance(picture, tuple):
-            _teach_shot(show(str(picture[0])), picture[1], texts, names)
+            with _refusing(f"trailer {picture[0]}", refusals):
+                _teach_shot(trailer_of(str(picture[0])), picture[1], texts, names)
+                saved.append(texts)
         else:
-            try:
+            with _refusing(str(files[picture]), refusals):
                 _teach_image(picture, files[picture], texts, names)
-            except BadInputError as error:
-                refusals.append(Refusal(source=str(files[picture]), reason=str(error)))
-                continue
-        saved.append(texts)
+                saved.append(texts)
     return CaptionsImport(
         pictures=len(saved),
         captions=sum(map(len, saved)),
@@ -65,15 +68,16 @@ def teach(
 
 def correct(reference: str, place: int, caption: str | None, *, first: int = 0) -> Shot:
     """None takes the correction back."""
-    trailer = browsing.show(reference)
+    trailer = captioning.uncaptioned(reference)
     shot = captioning.shot_of(trailer, place, first=first)
     if caption is None:
         with transaction() as db:
             captions.teach_shot(db, trailer.id, shot, None)
-            captions.forget_images_of(db, [trailer.id])
     else:
         _teach_shot(trailer, place - first, [clean(caption)], _names())
-    return captioning.shot_of(browsing.show(str(trailer.id)), place, first=first)
+    with transaction() as db:
+        captioning.fill_in(db, [trailer])
+    return shot
 
 
 def listing() -> list[Taught]:
@@ -100,13 +104,25 @@ def _names() -> Names:
         return Names(people.aliases(db))
 
 
-def _identify(
-    place: Path | ShotPlace, files: dict[str, Path], show: Callable[[str], TrailerDetails]
-) -> _Picture:
-    if isinstance(place, Path):
-        files[digest := identities.of_content(place)] = place
-        return digest
-    trailer = show(place.reference)
+@contextmanager
+def _refusing(source: str, refusals: list[Refusal]) -> Iterator[None]:
+    try:
+        yield
+    except OutageError:
+        raise
+    except MatineeError as error:
+        refusals.append(Refusal(source=source, reason=str(error)))
+
+
+def _digest(file: Path) -> str:
+    try:
+        return identities.of_content(file)
+    except OSError as error:
+        raise BadInputError(f"It cannot be read: {error.strerror}.") from error
+
+
+def _place_in(trailer: TrailerDetails, place: ShotPlace) -> int:
+    """Of the shot that is meant, counting from 0."""
     if place.time is not None:
         holding = [at for at, shot in enumerate(trailer.shots) if shot.holds(place.time)]
         if trailer.shots and not holding:
@@ -117,11 +133,7 @@ def _identify(
     else:
         number = 1 if place.number is None else place.number
     captioning.shot_of(trailer, number, first=1)
-    return trailer.id, number - 1
-
-
-def _described(place: Path | ShotPlace) -> str:
-    return str(place) if isinstance(place, Path) else f"trailer {place.reference}"
+    return number - 1
 
 
 def _teach_shot(trailer: TrailerDetails, place: int, texts: list[str], names: Names) -> None:
@@ -129,7 +141,6 @@ def _teach_shot(trailer: TrailerDetails, place: int, texts: list[str], names: Na
     lesson = Lesson(source, bucket.get(shot.keyframe), texts, list(map(names.slotted, texts)))
     with transaction() as db:
         captions.teach_shot(db, trailer.id, shot, lesson)
-        captions.forget_images_of(db, [trailer.id])
 
 
 def _teach_image(digest: str, file: Path, texts: list[str], names: Names) -> None:

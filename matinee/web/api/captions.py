@@ -9,9 +9,8 @@ from starlette.requests import Request
 from matinee.service import browsing, captioning, house_style
 from matinee.web.api.parameters import FileName, Id, Number
 from matinee.web.bodies import RAW_BODY, Body, saved
-from schemas.captions import Look, Taught, clean
+from schemas.captions import CaptionsImport, Look, Taught, clean
 from schemas.findings import Shot
-from schemas.records import CaptionsImport
 from workers.ingest.captions import read_file
 
 router = APIRouter(tags=["Captions"])

@@ -8,7 +8,7 @@ from storage import bucket, identities, labels
 from tests.matinee.service.shots import AXES, shots_with
 from tests.media import write_still
 from tests.storage.driving import do
-from workers.ingest.captions import read_file
+from workers.ingest.captions import ShotPlace, read_file
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_a_picture_keeps_only_its_latest_captions_and_a_change_calls_for_trainin
     for caption in ("Old", "New"):
         before = do(labels.digests)
         teach(f"image,caption\na.png,{caption}", image.parent)
-        house_style.correct(str(trailer), 1, caption)
+        assert house_style.correct(str(trailer), 1, caption).caption == caption
         assert len(do(labels.digests) - before) == 2
     first, second = house_style.listing()
     assert first.captions == second.captions == ["New"]
@@ -60,6 +60,8 @@ def test_a_picture_keeps_only_its_latest_captions_and_a_change_calls_for_trainin
     assert by_editors(trailer) == [None, "New", None]
     house_style.forget([second.id])
     assert by_editors(trailer) == [None] * 3
+    house_style.correct(str(trailer), 1, "Again")
+    assert house_style.correct(str(trailer), 1, None).caption == "A scene."
 
 
 def test_a_takedown_erases_what_was_taught_of_it_and_keeps_it_out(trailer, image):
@@ -73,6 +75,17 @@ def test_a_takedown_erases_what_was_taught_of_it_and_keeps_it_out(trailer, image
     assert house_style.listing() == []
     [refusal] = teach("image,caption\na.png,Again", image.parent).refusals
     assert "taken down" in refusal.reason
+
+
+def test_an_unreadable_image_or_a_trailer_removed_meanwhile_stops_no_other(trailer, image):
+    def remove_first(pictures):
+        removing.remove([str(trailer)])
+        return pictures
+
+    places = [image.with_name("gone.png"), ShotPlace(str(trailer), 1), image]
+    imported = house_style.teach([(each, "A dog") for each in places], remove_first)
+    assert [each.source for each in imported.refusals] == [str(places[0]), f"trailer {trailer}"]
+    assert [each.source for each in house_style.listing()] == [image.name]
 
 
 def test_a_file_that_is_no_image_is_refused(empty_servers, tmp_path):
