@@ -33,7 +33,7 @@ def shots_with(person_ids: Collection[int]) -> Select[int, int]:
         select(faces.c.trailer_id, faces.c.shot)
         .where(among(faces.c.person_id, person_ids))
         .group_by(faces.c.trailer_id, faces.c.shot)
-        .having(func.count() >= len(person_ids))
+        .having(func.count(faces.c.person_id.distinct()) >= len(person_ids))
     )
 
 

@@ -69,4 +69,4 @@ def looks(reference: str, place: int) -> list[Look]:
 
 
 def _written_for(shot: Shot, written: dict[tuple[str, int], Written]) -> Written | None:
-    return written.get((shot.keyframe, min(len(shot.people), SEVERAL)))
+    return written.get((shot.keyframe, min(len(shot.names), SEVERAL)))

@@ -15,7 +15,7 @@ from schemas.library import Selection
 from schemas.people import Introduction, SeenFace
 from schemas.pipeline import Folder, FollowUp, Output
 from schemas.settings import settings
-from storage import bucket, follow_ups, moments, stages
+from storage import bucket, captions, follow_ups, moments, stages
 from storage import faces as stored_faces
 from storage.database import transaction
 from tasks import faces as finding
@@ -25,6 +25,7 @@ from tests.faces import FIRST, SECOND, group, portrait
 from tests.matinee.service.shots import AXES, trailer
 from tests.media import scene, write_still
 from tests.storage.driving import do
+from workers.captions.words import SLOT
 from workers.faces import loading, pictures
 from workers.search.queries import Sought
 from workers.video.shots import Transition
@@ -166,6 +167,24 @@ def test_a_confirmation_does_not_pass_to_a_face_in_another_keyframe(enrol, video
     other = SeenFace(0, 0, 1.5, 0.25, confirmed.box, None)
     do(stored_faces.replace, int(reference), [other], [0, 0.5, 2])
     assert counted("faces WHERE is_confirmed AND shot = 1") == counted("faces") - 1 == 1
+
+
+def test_someone_confirmed_in_two_shots_that_become_one_is_not_two_people(empty_servers):
+    trailer_id, box = trailer(AXES[0], duration=2), (0, 0, 0.5, 0.5)
+    enrolling.enrol([(Introduction(name=name), []) for name in (FIRST, SECOND)])
+    seen = [SeenFace(shot, shot, shot + 1, shot + 0.5, box, None) for shot in range(2)]
+    do(stored_faces.replace, trailer_id, seen, [0, 1, 2])
+    for unknown in browsing.show(str(trailer_id)).shots[0].unknown_faces:
+        faces.confirm(unknown.face, FIRST)
+    do(stored_faces.replace, trailer_id, [], [0, 2])
+    assert [each.shot for each in searching.by_text(FIRST)] == [0]
+    assert searching.by_text(f"{FIRST} and {SECOND}") == []
+
+    do(lambda db: db.execute(text("UPDATE models SET captioner = 'house'")))
+    styles = {1: [SLOT, " waves"], 2: [SLOT, " hugs", f" {SLOT}"]}
+    written = [captions.Written("", count, words, b"") for count, words in styles.items()]
+    do(captions.save_written, trailer_id, "house", written)
+    assert browsing.show(str(trailer_id)).shots[0].caption == f"{FIRST} waves"
 
 
 def test_verdicts_outlast_a_change_of_model(enrol, video, tmp_path, monkeypatch):
