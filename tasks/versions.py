@@ -1,18 +1,21 @@
 """What a trained version keeps in the bucket: its weights and its report. Neither ever changes."""
 
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from schemas.learning import Report
 from storage import bucket, cleanup, models
 from storage.database import transaction
 from storage.models import Model
-from workers.learning.learnt import Learnt
+
+if TYPE_CHECKING:
+    from workers.learning.learnt import Learnt
 
 _PREFIX = "models/"
 _WEIGHTS, _REPORT = "weights.safetensors", "report.json"
 
 
-def save(token: int, learnt: Learnt, report: Report) -> str:
+def save(token: int, learnt: "Learnt", report: Report) -> str:
     """Returns their folder. The token keeps a stale training out of the others'."""
     folder = f"{_PREFIX}{token}/"
     bucket.put(folder + _WEIGHTS, learnt.to_bytes())
@@ -21,7 +24,9 @@ def save(token: int, learnt: Learnt, report: Report) -> str:
 
 
 @lru_cache(maxsize=2)
-def weights(model: Model) -> Learnt:
+def weights(model: Model) -> "Learnt":
+    from workers.learning.learnt import Learnt  # and with it numpy, which a report does not need
+
     return Learnt.from_bytes(bucket.get(model.folder + _WEIGHTS)) if model.folder else Learnt()
 
 

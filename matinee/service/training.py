@@ -7,7 +7,7 @@ from datetime import datetime
 from schemas.learning import Training
 from storage import models, pointer, trainings
 from storage.database import transaction
-from tasks import dispatch, schedule
+from tasks import dispatch, schedule, versions
 
 _PAUSE = 0.25
 
@@ -32,8 +32,6 @@ def follow(training: Training) -> Iterator[Training]:
 
 def outcome(training_id: int) -> Training:
     """As it stands now, with the report of the version that it built."""
-    from tasks import versions
-
     with transaction() as db:
         training = trainings.get(db, training_id)
         built = next((each for each in models.every(db) if each.version == training.version), None)

@@ -47,8 +47,15 @@ def test_a_bad_setting_is_named(tmp_path):
     [
         ("matinee.cli", {"sqlalchemy", "celery", "pydantic", "numpy"}),
         ("matinee.service.adding, matinee.service.browsing", {"numpy", "cv2", "av"}),
-        ("matinee.service.teaching, storage.labels", {"numpy", "pyarrow"}),
-        ("tasks.stages.analyse, workers.analysis.actions", {"torch", "transformers", "openvino"}),
+        (
+            "matinee.service.teaching, matinee.service.promoting, storage.labels",
+            {"numpy", "pyarrow", "bs4"},
+        ),
+        (
+            "tasks.stages.analyse, tasks.stages.publish, tasks.sweep, workers.analysis.actions, "
+            "workers.learning.learnt",
+            {"torch", "transformers", "openvino"},
+        ),
     ],
 )
 def test_heavy_libraries_load_only_where_they_run(modules, heavy):

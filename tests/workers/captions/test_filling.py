@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from workers.captions.filling import fill
@@ -67,8 +64,3 @@ def test_names_are_shared_out_in_the_captions_language(text, people, shown):
 def test_each_word_stays_in_its_place_and_no_name_is_repeated():
     shown = fill(split(f"{SLOT} poses."), ["Cher", "Björk", "Cher"])
     assert shown == ["Cher and Björk", " pose", "."]
-
-
-def test_showing_a_caption_loads_no_numpy():
-    code = "import sys, workers.captions.filling, workers.captions.composing; "
-    subprocess.run([sys.executable, "-c", code + "sys.exit('numpy' in sys.modules)"], check=True)

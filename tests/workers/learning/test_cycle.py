@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -65,11 +63,6 @@ def test_a_trailers_vectors_depend_on_it_alone_and_survive_being_stored(first):
         assert single[0] == pytest.approx(whole[3], abs=1e-3)
     scores = first.learnt.genres.score(features)
     assert stored.genres.score(alone)[0] == pytest.approx(scores[3], abs=1e-4)
-
-
-def test_serving_needs_no_torch():
-    script = "import sys, tasks.stages.publish, tasks.sweep; sys.exit('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 @pytest.mark.parametrize("seed", range(4))
