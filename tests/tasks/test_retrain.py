@@ -15,18 +15,15 @@ from storage import analyses, bucket, captions, films, models, pointer, training
 from storage.database import transaction
 from tasks import caption_lessons, serving, train, versions
 from tasks.retrain import retrain
+from tests.recipes import keep_only_quick_recipes
 from tests.storage.driving import do
-from workers.learning import contests
 
 MADE = list(generated.films(200))
 
 
 @pytest.fixture(autouse=True)
 def ids(empty_servers, monkeypatch):
-    """Only the quick recipes take part: the others have their own tests."""
-    ridge = contests.recommenders([])["ridge"]
-    monkeypatch.setattr(contests, "recommenders", lambda _: {"ridge": ridge})
-    monkeypatch.setattr(contests, "CLASSIFIERS", {"logistic": contests.CLASSIFIERS["logistic"]})
+    keep_only_quick_recipes(monkeypatch)
     want(objects="1")
     return do(stocking.stock, MADE)
 

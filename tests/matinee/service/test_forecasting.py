@@ -13,8 +13,8 @@ from schemas.rankings import Ranking
 from schemas.records import Correction
 from storage import models, pointer, trainings
 from tasks import serving, train
+from tests.recipes import keep_only_quick_recipes
 from tests.storage.driving import do
-from workers.learning import contests
 
 MADE = list(generated.films(150))
 VIEWINGS = "viewer,film\n" + "".join(
@@ -84,9 +84,7 @@ def test_recommendations_are_unseen_and_available_and_popular_for_a_stranger():
 
 
 def test_a_trained_model_serves_new_trailers_forgets_viewers_and_rolls_back(monkeypatch):
-    ridge = contests.recommenders([])["ridge"]
-    monkeypatch.setattr(contests, "recommenders", lambda _: {"ridge": ridge})
-    monkeypatch.setattr(contests, "CLASSIFIERS", {"logistic": contests.CLASSIFIERS["logistic"]})
+    keep_only_quick_recipes(monkeypatch)
     watch()
     untrained = chances("ext:0")
     train.train_if_changed()
