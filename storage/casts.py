@@ -26,11 +26,13 @@ def fill_in(db: Connection, trailers: Sequence[TrailerDetails]) -> None:
     for row in rows.mappings():
         trailer = analysed[row["trailer_id"]]
         shot = trailer.shots[trailer.shot_at(row["time"])]
-        shot.faces += bool(row["name"] or not row["is_small"])
         if row["name"]:
+            # Two shots that a reanalysis has joined each keep their confirmed face.
+            shot.faces += row["name"] not in shot.names
             shot.people.append(Appearance.model_validate(dict(row)))
             descriptions[row["name"]] = row["description"]
         else:
+            shot.faces += not row["is_small"]
             shot.unknown_faces.append(Face.model_validate(dict(row)))
     for trailer in analysed.values():
         trailer.cast = _cast(trailer, descriptions)

@@ -15,7 +15,7 @@ from schemas.library import Selection
 from schemas.people import Introduction, SeenFace
 from schemas.pipeline import Folder, FollowUp, Output
 from schemas.settings import settings
-from storage import bucket, captions, follow_ups, moments, stages
+from storage import bucket, captions, follow_ups, models, moments, pointer, stages
 from storage import faces as stored_faces
 from storage.database import transaction
 from tasks import faces as finding
@@ -179,7 +179,9 @@ def test_someone_confirmed_in_two_shots_that_become_one_is_not_two_people(empty_
     do(stored_faces.replace, trailer_id, [], [0, 2])
     assert [each.shot for each in searching.by_text(FIRST)] == [0]
     assert searching.by_text(f"{FIRST} and {SECOND}") == []
+    assert browsing.show(str(trailer_id)).shots[0].caption == f"{FIRST} is seen."
 
+    do(pointer.want, *do(models.every))
     do(lambda db: db.execute(text("UPDATE models SET captioner = 'house'")))
     styles = {1: [SLOT, " waves"], 2: [SLOT, " hugs", f" {SLOT}"]}
     written = [captions.Written("", count, words, b"") for count, words in styles.items()]
