@@ -47,10 +47,8 @@ def test_a_bad_setting_is_named(tmp_path):
     [
         ("matinee.cli", {"sqlalchemy", "celery", "pydantic", "numpy"}),
         ("matinee.service.adding, matinee.service.browsing", {"numpy", "cv2", "av"}),
-        (
-            "matinee.service.teaching, matinee.service.promoting, storage.labels",
-            {"numpy", "pyarrow", "bs4"},
-        ),
+        ("matinee.service.teaching, storage.labels", {"numpy", "pyarrow"}),
+        ("matinee.service.promoting, matinee.service.training", {"numpy"}),
         (
             "tasks.stages.analyse, tasks.stages.publish, tasks.sweep, workers.analysis.actions, "
             "workers.learning.learnt",

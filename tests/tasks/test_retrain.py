@@ -10,6 +10,7 @@ from sqlalchemy import text
 from benchmarks import generated, stocking
 from matinee.service import browsing, promoting
 from schemas.errors import MatineeError, ModelUnavailableError
+from schemas.learning import Report
 from schemas.records import Film
 from storage import analyses, bucket, captions, films, models, pointer, trainings
 from storage.database import transaction
@@ -17,6 +18,7 @@ from tasks import caption_lessons, serving, train, versions
 from tasks.retrain import retrain
 from tests.recipes import keep_only_quick_recipes
 from tests.storage.driving import do
+from workers.learning.learnt import Learnt
 
 MADE = list(generated.films(200))
 
@@ -80,12 +82,13 @@ def test_pruning_spares_the_served_version_and_the_one_before_it(monkeypatch):
     monkeypatch.setattr(models, "KEPT", 2)
     with pytest.raises(MatineeError, match="none to go back to"):
         promoting.rollback()
-    for _ in range(2):
-        run()
-    promoting.promote(2)
+    edition_id = do(pointer.served).edition_id
+    for token in range(-4, 0):
+        do(models.create, edition_id, versions.save(token, Learnt(), Report(seed=0)))
+    for version in (1, 2):
+        promoting.promote(version)
     bucket.put("models/0/weights.safetensors", b"left by a training that was killed")
-    for _ in range(models.KEPT + 1):
-        run()
+    run()
     kept = do(models.every)
     assert [each.version for each in kept] == [0, 1, 2, 4, 5]
     assert {key.rpartition("/")[0] + "/" for key in bucket.keys("models/")} == {

@@ -136,7 +136,7 @@ def tables_in(
 
 
 def text_of(data: bytes) -> str:
-    from bs4.dammit import UnicodeDammit  # slow to import, and most callers read no table
+    from bs4.dammit import UnicodeDammit  # slow to import, and most commands read no table
 
     return UnicodeDammit(data or b"\n", user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 

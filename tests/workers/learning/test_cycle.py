@@ -15,11 +15,20 @@ from workers.learning.learnt import Learnt
 def quickly(first, catalogue, served=None, **options):
     """With only the linear recipes, whatever the catalogue's labels."""
     earlier = first.report.model_copy(deep=True)
+    earlier.compared_on = len(catalogue.films)
     earlier.inputs = options.pop("inputs", earlier.inputs)
     earlier.similarity.winners, earlier.genres.winners = ["ridge"], ["logistic"]
     earlier.similarity.sources = catalogue.teacher.sources
     earlier.genres.sources = [catalogue.genres.source]
     return cycle.train(catalogue, served or Learnt(), earlier=earlier, **options)
+
+
+def with_a_video_and_a_still_each(films):
+    splits = [*[Split.TRAINING] * 4, Split.VALIDATION, Split.GATE]
+    entries = [
+        Entry(n, kind, splits[n % 6], each.genres) for n, each in enumerate(films) for kind in Kind
+    ]
+    return Catalogue(Features.of([each.portrait for each in films for _ in Kind]), entries)
 
 
 def test_every_network_learns_and_is_reported(first):
@@ -93,7 +102,7 @@ def test_a_refused_part_carries_the_served_one_forward(first, made):
 
 
 def test_without_labels_a_candidate_is_built_but_its_own_guesses_are_not_its_test(made):
-    unlabelled = generated.catalogue([replace(each, genres=[]) for each in made[:20]])
+    unlabelled = with_a_video_and_a_still_each([replace(each, genres=[]) for each in made[:20]])
     assert unlabelled.shortfall() is None
     candidate = cycle.train(unlabelled, Learnt())
     assert candidate.report.genres.sources == [Source.PROMPTS]
@@ -128,12 +137,7 @@ def test_what_only_the_metadata_shows_is_learnt(first, made, told):
 
 
 def test_a_catalogue_of_stills_and_videos_with_several_trailers_a_film_trains(first, made):
-    splits = [*[Split.TRAINING] * 4, Split.VALIDATION, Split.GATE]
-    entries = [
-        Entry(n, kind, splits[n % 6], each.genres) for n, each in enumerate(made) for kind in Kind
-    ]
-    features = Features.of([each.portrait for each in made for _ in Kind])
-    candidate = quickly(first, Catalogue(features, entries))
+    candidate = quickly(first, with_a_video_and_a_still_each(made))
     assert sum(candidate.report.films.values()) == len(made)
     assert candidate.report.similarity.gate.passed
 
