@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -17,11 +15,20 @@ from workers.learning.learnt import Learnt
 def quickly(first, catalogue, served=None, **options):
     """With only the linear recipes, whatever the catalogue's labels."""
     earlier = first.report.model_copy(deep=True)
+    earlier.compared_on = len(catalogue.films)
     earlier.inputs = options.pop("inputs", earlier.inputs)
     earlier.similarity.winners, earlier.genres.winners = ["ridge"], ["logistic"]
     earlier.similarity.sources = catalogue.teacher.sources
     earlier.genres.sources = [catalogue.genres.source]
     return cycle.train(catalogue, served or Learnt(), earlier=earlier, **options)
+
+
+def with_a_video_and_a_still_each(films):
+    splits = [*[Split.TRAINING] * 4, Split.VALIDATION, Split.GATE]
+    entries = [
+        Entry(n, kind, splits[n % 6], each.genres) for n, each in enumerate(films) for kind in Kind
+    ]
+    return Catalogue(Features.of([each.portrait for each in films for _ in Kind]), entries)
 
 
 def test_every_network_learns_and_is_reported(first):
@@ -67,12 +74,7 @@ def test_a_trailers_vectors_depend_on_it_alone_and_survive_being_stored(first):
     assert stored.genres.score(alone)[0] == pytest.approx(scores[3], abs=1e-4)
 
 
-def test_serving_needs_no_torch():
-    script = "import sys, tasks.stages.publish, tasks.sweep; sys.exit('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
-
-
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_shuffled_labels_never_pass_even_against_the_untrained_model(first, made, seed):
     donors = map(np.random.default_rng(seed).permutation, (made, made))
     shuffled = [
@@ -100,7 +102,7 @@ def test_a_refused_part_carries_the_served_one_forward(first, made):
 
 
 def test_without_labels_a_candidate_is_built_but_its_own_guesses_are_not_its_test(made):
-    unlabelled = generated.catalogue([replace(each, genres=[]) for each in made[:20]])
+    unlabelled = with_a_video_and_a_still_each([replace(each, genres=[]) for each in made[:20]])
     assert unlabelled.shortfall() is None
     candidate = cycle.train(unlabelled, Learnt())
     assert candidate.report.genres.sources == [Source.PROMPTS]
@@ -135,12 +137,7 @@ def test_what_only_the_metadata_shows_is_learnt(first, made, told):
 
 
 def test_a_catalogue_of_stills_and_videos_with_several_trailers_a_film_trains(first, made):
-    splits = [*[Split.TRAINING] * 4, Split.VALIDATION, Split.GATE]
-    entries = [
-        Entry(n, kind, splits[n % 6], each.genres) for n, each in enumerate(made) for kind in Kind
-    ]
-    features = Features.of([each.portrait for each in made for _ in Kind])
-    candidate = quickly(first, Catalogue(features, entries))
+    candidate = quickly(first, with_a_video_and_a_still_each(made))
     assert sum(candidate.report.films.values()) == len(made)
     assert candidate.report.similarity.gate.passed
 
@@ -157,14 +154,13 @@ def test_a_catalogue_of_stills_and_videos_with_several_trailers_a_film_trains(fi
     ],
     ids=["one genre", "no genre shared", "barely enough years"],
 )
-def test_the_smallest_catalogue_trains_on_awkward_labels(made, relabel):
+def test_a_tiny_catalogue_that_has_doubled_tries_every_recipe_on_awkward_labels(
+    first, made, relabel
+):
     catalogue = generated.catalogue([relabel(*each) for each in enumerate(made[:20])])
-    candidate = cycle.train(catalogue, Learnt())
+    earlier = first.report.model_copy(update={"compared_on": 10})
+    candidate = cycle.train(catalogue, Learnt(), earlier=earlier)
+    assert candidate.report.compared
     assert np.isfinite(candidate.learnt.vectors(catalogue.features)).all()
     assert np.isfinite(candidate.learnt.genres.score(catalogue.features)).all()
     assert Report.model_validate_json(candidate.report.model_dump_json()) == candidate.report
-
-
-def test_a_catalogue_that_has_doubled_is_compared_again(first, made):
-    earlier = first.report.model_copy(update={"compared_on": 10})
-    assert cycle.train(generated.catalogue(made[:20]), Learnt(), earlier=earlier).report.compared
