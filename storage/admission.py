@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, Row, func, select, tuple_, update
 
-from schemas.pipeline import Priority, Queue, Stage, StageState
+from schemas.pipeline import Priority, Queue, Stage, StageState, Step
 from storage import hosts, plans
 from storage.database import Lock, among, lock
 from storage.tables import stages, trailers
@@ -15,6 +15,7 @@ GRACE = timedelta(seconds=10)
 _MOST_DOUBLINGS = 2
 
 _is_due = (stages.c.state == StageState.READY) & (stages.c.next_attempt_at <= func.now())
+_is_host_free = stages.c.host.is_(None) | stages.c.host.not_in(hosts.busy())
 
 
 class Route(NamedTuple):
@@ -38,23 +39,18 @@ def admit(db: Connection, limit: int, pipeline: Sequence[Stage]) -> Routes:
     is_in_flight = stages.c.state.in_([StageState.SENT, StageState.RUNNING])
     in_flight = set(db.scalars(select(stages.c.trailer_id).where(is_in_flight)))
     routes = _send(db, _is_due & among(stages.c.trailer_id, in_flight), resends=0)
-    # One by one, since each may use up its host's turns.
+    # One by one, since each may use up its host's turns. What was passed over stays passed over,
+    # so a long backlog of a busy host is read only once.
+    place = (min(Priority), 0)
     while len(in_flight) < 2 * limit:
         least = max(Priority) if len(in_flight) < limit else Priority.URGENT
-        newcomer = db.execute(
-            select(stages.c.trailer_id, stages.c.priority)
-            .join(trailers)
-            .where(_is_due, stages.c.priority <= least, ~among(stages.c.trailer_id, in_flight))
-            .where(stages.c.host.is_(None) | stages.c.host.not_in(hosts.busy()))
-            .order_by(stages.c.priority, stages.c.trailer_id)
-            .limit(1)
-            .with_for_update(of=trailers, key_share=True, skip_locked=True)
-        ).first()
-        if newcomer is None:
+        if place[0] > least or (newcomer := _next(db, place, least, in_flight)) is None:
             break
-        trailer_id, priority = newcomer
+        trailer_id, priority = newcomer.trailer_id, Priority(newcomer.priority)
+        place = priority, trailer_id
         in_flight.add(trailer_id)
-        plans.add_missing_stages(db, [trailer_id], pipeline, Priority(priority))
+        if newcomer.step == Step.FETCH:
+            plans.add_missing_stages(db, [trailer_id], pipeline, priority)
         routes |= _send(db, _is_due & (stages.c.trailer_id == trailer_id), resends=0)
     return routes
 
@@ -93,6 +89,22 @@ def waiting(db: Connection) -> dict[str, Waiting]:
     )
     found = {queue: Waiting(count, float(seconds)) for queue, count, seconds in rows}
     return {queue: found.get(queue, Waiting(0, 0)) for queue in Queue}
+
+
+def _next(
+    db: Connection, after: tuple[int, int], least: Priority, in_flight: Collection[int]
+) -> Row[*tuple[Any, ...]] | None:
+    """The first stage in the backlog that may start now, with its trailer locked."""
+    order = stages.c.priority, stages.c.trailer_id
+    return db.execute(
+        select(*order, stages.c.step)
+        .join(trailers)
+        .where(_is_due, tuple_(*order) > after, stages.c.priority <= least, _is_host_free)
+        .where(~among(stages.c.trailer_id, in_flight))
+        .order_by(*order)
+        .limit(1)
+        .with_for_update(of=trailers, key_share=True, skip_locked=True)
+    ).first()
 
 
 def _send(db: Connection, chosen: ColumnElement[bool], **values: Any) -> Routes:

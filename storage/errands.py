@@ -7,8 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Table, func, update
 
 from schemas.pipeline import State
-from storage.stages import LEASE, MAX_ATTEMPTS, UNLEASED, ClaimLostError
-from storage.tables import tokens
+from storage.leases import LEASED, MAX_ATTEMPTS, RENEWED, UNLEASED, change_held
 
 _FIRST_RESEND = timedelta(seconds=10)
 _MOST_DOUBLINGS = 4
@@ -47,14 +46,13 @@ class Errand:
         token: int | None = db.scalar(
             update(self.table)
             .where(self.row, self.table.c.state == State.QUEUED)
-            .values(state=State.RUNNING, token=tokens.next_value(), lease_until=func.now() + LEASE)
-            .values(attempts=self.table.c.attempts + 1)
+            .values(state=State.RUNNING, attempts=self.table.c.attempts + 1, **LEASED)
             .returning(self.table.c.token)
         )
         return token
 
     def renew(self, db: Connection, token: int) -> None:
-        self._set_held(db, token, lease_until=func.now() + LEASE)
+        self._set_held(db, token, **RENEWED)
 
     def finish(self, db: Connection, token: int, **results: Any) -> None:
         """What else `db` writes is committed with this, or not at all."""
@@ -71,8 +69,8 @@ class Errand:
         self._set(db, has_ended & condition, attempts=0, **queued())
 
     def _set_held(self, db: Connection, held: int, /, **values: Any) -> None:
-        if not self._set(db, self.table.c.token == held, **values):
-            raise ClaimLostError
+        own = update(self.table).where(self.row, self.table.c.token == held)
+        change_held(db, own.values(values))
 
     def _set(self, db: Connection, condition: ColumnElement[bool], /, **values: Any) -> bool:
         change = update(self.table).where(self.row, condition).values(values)

@@ -45,8 +45,7 @@ def enter(
     identities.assign(db, new)
     hosts = {new[digest]: site_of(link) for digest, link in links.items()}
     plans.start_links(db, hosts, pipeline[0], terms.priority)
-    if stored:
-        plans.start_uploads(db, stored.values(), pipeline, terms.priority)
+    plans.start_uploads(db, stored.values(), pipeline, terms.priority)
     cleanup.schedule(db, [folder.trailer_id for d, folder in uploads.items() if d not in stored])
 
     owners = {**known, **new}

@@ -1,6 +1,7 @@
 """Which stages a trailer has to go through: for the first time, after a failure, or once more."""
 
 from collections.abc import Collection, Mapping, Sequence
+from datetime import timedelta
 
 from sqlalchemy import (
     ColumnElement,
@@ -17,20 +18,18 @@ from sqlalchemy.dialects.postgresql import insert
 
 from schemas.pipeline import Folder, Priority, Stage, StageState, State, Step
 from storage.database import among, bulk
-from storage.stages import UNLEASED
+from storage.leases import UNLEASED
 from storage.tables import stages, trailers
 
+# A failure that may pass is reported, so that nobody waits, and then tried again after these.
+_REVIVALS = [timedelta(minutes=minutes) for minutes in (10, 60, 6 * 60, 24 * 60)]
 _REVIVED_AT_ONCE = 500
 
 
 def start_links(db: Connection, hosts: Mapping[int, str], fetch: Stage, priority: Priority) -> None:
     """Put new links in the backlog, as one row each. Their other stages come with admission."""
-    stage = {"name": fetch.name, "step": fetch.step, "queue": fetch.queue, "priority": priority}
-    rows = [
-        {"trailer_id": trailer_id, "host": host, "state": StageState.READY, **stage}
-        for trailer_id, host in hosts.items()
-    ]
-    if rows:
+    shared = _columns(fetch, priority, StageState.READY)
+    if rows := [{"trailer_id": each, "host": host, **shared} for each, host in hosts.items()]:
         db.execute(bulk(stages, rows))
 
 
@@ -38,15 +37,18 @@ def start_uploads(
     db: Connection, uploads: Collection[Folder], pipeline: Sequence[Stage], priority: Priority
 ) -> None:
     """Put new trailers in the backlog that have their source already."""
-    trailer_ids = [folder.trailer_id for folder in uploads]
-    add_missing_stages(db, trailer_ids, pipeline, priority)
-    for folder in uploads:
-        db.execute(
-            update(stages)
-            .where(stages.c.trailer_id == folder.trailer_id, stages.c.step == Step.FETCH)
-            .values(state=StageState.DONE, output_token=folder.token)
-        )
-    _ready_first_step(db, trailer_ids)
+    states = {Step.FETCH: StageState.DONE, Step.DECODE: StageState.READY}
+    rows = [
+        {
+            "trailer_id": source.trailer_id,
+            "output_token": source.token if stage.step == Step.FETCH else None,
+            **_columns(stage, priority, states.get(stage.step, StageState.BLOCKED)),
+        }
+        for source in uploads
+        for stage in pipeline
+    ]
+    if rows:
+        db.execute(bulk(stages, rows))
 
 
 def hurry(db: Connection, trailer_ids: Sequence[int], priority: Priority) -> None:
@@ -97,6 +99,13 @@ def retry(
 ) -> None:
     """Start failed trailers over, because someone asked."""
     _start_over(db, trailer_ids, pipeline, priority, revivals=0)
+
+
+def plan_revival(db: Connection, trailer_id: int) -> None:
+    own = trailers.c.id == trailer_id
+    so_far = db.execute(select(trailers.c.revivals).where(own)).scalar_one()
+    if so_far < len(_REVIVALS):
+        db.execute(update(trailers).where(own).values(retry_at=func.now() + _REVIVALS[so_far]))
 
 
 def revive(db: Connection, pipeline: Sequence[Stage]) -> None:
@@ -171,6 +180,10 @@ def add_missing_stages(
     )
     columns = ["trailer_id", "name", "step", "queue", "priority", "state"]
     db.execute(insert(stages).from_select(columns, rows).on_conflict_do_nothing())
+
+
+def _columns(stage: Stage, priority: Priority, state: StageState) -> dict[str, object]:
+    return {**vars(stage), "priority": priority, "state": state}
 
 
 def _lock(db: Connection, trailer_ids: Sequence[int]) -> Sequence[int]:

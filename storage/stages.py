@@ -9,85 +9,104 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Integer, Row, Select, cast, func, select, update
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Integer,
+    Row,
+    Select,
+    bindparam,
+    cast,
+    func,
+    select,
+    update,
+)
 
 from schemas.pipeline import Claim, Folder, Output, Priority, StageState, State, Step
 from storage import cleanup
-from storage.tables import stages, tokens, trailers
+from storage.leases import LEASE as LEASE
+from storage.leases import LEASED, MAX_ATTEMPTS, RENEWED, change_held
+from storage.leases import UNLEASED as UNLEASED
+from storage.leases import ClaimLostError as ClaimLostError
+from storage.tables import stages, trailers
 
-LEASE = timedelta(seconds=30)
-MAX_ATTEMPTS = 3
 FIRST_RETRY = timedelta(seconds=3)
 # A silent worker, or a server that falters, is an outage, unless it is so for one file each time.
 MAX_LAPSES = 10
-# A failure that may pass is reported, so that nobody waits, and then tried again after these.
-REVIVALS = [timedelta(minutes=minutes) for minutes in (10, 60, 6 * 60, 24 * 60)]
 _LONGEST_FREEZE = timedelta(days=1)
 
-UNLEASED: dict[str, Any] = {"token": None, "lease_until": None}
 _CRASHED = (
     "This file stopped its worker {} times, which points to a damaged or very unusual file, or "
     "to a machine that is short of memory. Export it again as an H.264 MP4 and add that."
 )
 
+# Every stage runs these, and building one takes longer than running it.
+_trailer, _token = bindparam("trailer", type_=BigInteger), bindparam("held", type_=BigInteger)
+_other = stages.alias()
+_first_other_step = select(func.min(_other.c.step)).where(
+    _other.c.trailer_id == _trailer, _other.c.token.is_distinct_from(_token)
+)
+_HOLD = select(trailers.c.state).where(trailers.c.id == _trailer).with_for_update(key_share=True)
+_CLAIM = (
+    update(stages)
+    .where(stages.c.trailer_id == _trailer, stages.c.name == bindparam("stage"))
+    .where(stages.c.state == StageState.SENT)
+    .values(state=StageState.RUNNING, attempts=stages.c.attempts + 1, **LEASED)
+    .values(started_at=func.clock_timestamp(), task=bindparam("claimant"))
+    .returning(stages.c.token, stages.c.attempts)
+)
+_FINISH = (
+    update(stages)
+    .where(stages.c.trailer_id == _trailer, stages.c.token == _token)
+    .values(state=StageState.DONE, finished_at=func.now(), error=None, **UNLEASED)
+    .values(output_token=_token, version=bindparam("made_by"))
+    .returning(
+        _first_other_step.where(_other.c.state != StageState.DONE).label("unfinished"),
+        _first_other_step.where(_other.c.state == StageState.BLOCKED).label("blocked"),
+    )
+)
 
-class ClaimLostError(Exception):
-    """The work was called off, or given to someone else."""
+
+def hold_trailer(db: Connection, trailer_id: int) -> State | None:
+    """Its row comes first among any locks on what belongs to it. None if it has been removed."""
+    state = db.scalar(_HOLD, {"trailer": trailer_id})
+    return State(state) if state else None
 
 
 def claim(db: Connection, trailer_id: int, name: str, task: str | None = None) -> Claim | None:
     """Take a stage and count the attempt. None means that the message was stale or doubled."""
-    hold_trailer(db, trailer_id)
-    row = db.execute(
-        update(stages)
-        .where(stages.c.trailer_id == trailer_id, stages.c.name == name)
-        .where(stages.c.state == StageState.SENT)
-        .values(
-            state=StageState.RUNNING,
-            token=tokens.next_value(),
-            lease_until=func.now() + LEASE,
-            started_at=func.clock_timestamp(),
-            attempts=stages.c.attempts + 1,
-            task=task,
-        )
-        .returning(stages.c.token, stages.c.attempts)
-    ).first()
+    state = hold_trailer(db, trailer_id)
+    row = db.execute(_CLAIM, {"trailer": trailer_id, "stage": name, "claimant": task}).first()
     if row is None:
         return None
-    _set_trailer(db, trailer_id, State.RUNNING)
+    if state != State.RUNNING:
+        _set_trailer(db, trailer_id, State.RUNNING)
     return Claim(name, Folder(trailer_id, row.token), row.attempts)
 
 
 def renew(db: Connection, claim: Claim) -> None:
-    renewal = update(stages).where(_held(claim)).values(lease_until=func.now() + LEASE)
-    if not db.execute(renewal).rowcount:
-        raise ClaimLostError
+    change_held(db, update(stages).where(_held(claim)).values(RENEWED))
 
 
 def finish(db: Connection, claim: Claim, version: str | None = None) -> Step | None:
     """Commit a stage's output. Returns the step that this unblocks, for the caller to send."""
-    _end(
-        db,
-        claim,
-        state=StageState.DONE,
-        output_token=claim.folder.token,
-        version=version,
-        finished_at=func.now(),
-        error=None,
-    )
-    siblings = stages.c.trailer_id == claim.trailer_id
-    unfinished = siblings & (stages.c.state != StageState.DONE)
-    step = db.scalar(select(func.min(stages.c.step)).where(unfinished))
-    if step is None:
+    hold_trailer(db, claim.trailer_id)
+    own = {"trailer": claim.trailer_id, "held": claim.folder.token, "made_by": version}
+    if (first := db.execute(_FINISH, own).first()) is None:
+        raise ClaimLostError
+    if first.unfinished is None:
         _set_trailer(db, claim.trailer_id, State.DONE)
         cleanup.schedule(db, [claim.trailer_id])
-        return None
-    unblocked = db.execute(
-        update(stages)
-        .where(siblings, stages.c.step == step, stages.c.state == StageState.BLOCKED)
-        .values(state=StageState.SENT, sent_at=func.now(), next_attempt_at=func.now(), resends=0)
-    )
-    return Step(step) if unblocked.rowcount else None
+    elif first.unfinished == first.blocked:
+        db.execute(
+            update(stages)
+            .filter_by(trailer_id=claim.trailer_id, step=first.blocked, state=StageState.BLOCKED)
+            .values(state=StageState.SENT, resends=0)
+            .values(sent_at=func.now(), next_attempt_at=func.now())
+        )
+        return Step(first.blocked)
+    return None
 
 
 def fail(db: Connection, claim: Claim, reason: str) -> None:
@@ -111,13 +130,6 @@ def retry_later(db: Connection, claim: Claim, reason: str, at_least: float = 0) 
     delay = max(FIRST_RETRY * 4 ** (claim.attempt - 1), timedelta(seconds=at_least))
     _end(db, claim, state=StageState.READY, next_attempt_at=func.now() + delay, error=reason)
     return True
-
-
-def plan_revival(db: Connection, trailer_id: int) -> None:
-    own = trailers.c.id == trailer_id
-    so_far = db.execute(select(trailers.c.revivals).where(own)).scalar_one()
-    if so_far < len(REVIVALS):
-        db.execute(update(trailers).where(own).values(retry_at=func.now() + REVIVALS[so_far]))
 
 
 def hand_back(db: Connection, claim: Claim, **values: Any) -> None:
@@ -208,19 +220,8 @@ def _held(claim: Claim) -> ColumnElement[bool]:
 
 def _end(db: Connection, claim: Claim, **values: Any) -> None:
     hold_trailer(db, claim.trailer_id)
-    if not db.execute(update(stages).where(_held(claim)).values(**UNLEASED, **values)).rowcount:
-        raise ClaimLostError
-
-
-def hold_trailer(db: Connection, trailer_id: int) -> bool:
-    """Its row comes first among any locks on what belongs to it. False if it has been removed."""
-    own = select(1).where(trailers.c.id == trailer_id)
-    return bool(db.scalar(own.with_for_update(key_share=True)))
+    change_held(db, update(stages).where(_held(claim)).values(**UNLEASED, **values))
 
 
 def _set_trailer(db: Connection, trailer_id: int, state: State, error: str | None = None) -> None:
-    db.execute(
-        update(trailers)
-        .where(trailers.c.id == trailer_id, trailers.c.state != state)
-        .values(state=state, error=error)
-    )
+    db.execute(update(trailers).where(trailers.c.id == trailer_id).values(state=state, error=error))

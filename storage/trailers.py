@@ -15,7 +15,7 @@ from schemas.pipeline import Folder, Priority
 from schemas.records import Correction, Entry, storable
 from storage import cleanup, films, identities, plans
 from storage.database import among, bulk
-from storage.stages import LEASE
+from storage.leases import LEASE
 from storage.tables import stages, successors, tokens, trailer_ids, trailers
 
 _LONGEST_UPLOAD = timedelta(days=1)
@@ -38,9 +38,11 @@ def new_ids(db: Connection, count: int) -> Sequence[int]:
 
 def reserve(db: Connection, count: int) -> list[Folder]:
     """Folders for files to come. What is uploaded to one that gets no trailer is cleaned up."""
-    ids = new_ids(db, count)
-    cleanup.schedule(db, ids, _LONGEST_UPLOAD)
-    return [Folder(each, db.execute(select(tokens.next_value())).scalar_one()) for each in ids]
+    fresh = select(trailer_ids.next_value(), tokens.next_value())
+    rows = db.execute(fresh.select_from(func.generate_series(1, count)))
+    folders = [Folder(*row) for row in rows]
+    cleanup.schedule(db, [folder.trailer_id for folder in folders], _LONGEST_UPLOAD)
+    return folders
 
 
 def create(db: Connection, entries: Mapping[int, Entry], terms: Terms) -> None:

@@ -18,7 +18,7 @@ from schemas.records import storable
 from schemas.watches import Watch
 from storage import identities
 from storage.database import among, bulk
-from storage.stages import LEASE, ClaimLostError
+from storage.leases import LEASE, change_held
 from storage.tables import sightings, watches
 
 RESEND = timedelta(seconds=30)
@@ -114,9 +114,8 @@ def claim(db: Connection, watch_id: int) -> Check | None:
 
 def put_off(db: Connection, check: Check, seconds: float, **values: Any) -> None:
     later = func.now() + timedelta(seconds=seconds)
-    change = update(watches).where(watches.c.id == check.id).values(next_check_at=later, **values)
-    if not db.execute(change).rowcount:
-        raise ClaimLostError
+    own = update(watches).where(watches.c.id == check.id)
+    change_held(db, own.values(next_check_at=later, **values))
 
 
 def renew(db: Connection, check: Check) -> None:

@@ -15,10 +15,10 @@ from sqlalchemy import Connection
 from schemas.errors import BadInputError, ModelUnavailableError, OutageError, PassingError
 from schemas.links import without_secrets
 from schemas.pipeline import Claim, Step
-from storage import cleanup, stages
+from storage import cleanup, plans, stages
 from storage.admission import Route
 from storage.database import transaction
-from storage.stages import ClaimLostError
+from storage.leases import ClaimLostError
 from tasks import dispatch, outages, tallies
 from tasks.app import app
 from tasks.lease import Lease
@@ -149,12 +149,12 @@ def _judge(db: Connection, claim: Claim, error: BaseException) -> Outcome:
             return Outcome.BAD_INPUT
         case PassingError():
             if not stages.retry_later(db, claim, str(error), error.retry_after):
-                stages.plan_revival(db, claim.trailer_id)
+                plans.plan_revival(db, claim.trailer_id)
             log.info("Failed for now: %s", error)
             return Outcome.PASSING
         case _FalterError():
             if not stages.lapse(db, claim, str(error)):
-                stages.plan_revival(db, claim.trailer_id)
+                plans.plan_revival(db, claim.trailer_id)
             log.warning("Handed back: %s", error)
             return Outcome.LAPSED
         case TooEarlyError():

@@ -26,16 +26,14 @@ _INDEXING_SECONDS = 600  # between tries, should one fail
 
 
 def canvas(trailer_id: int, route: admission.Route) -> Signature:
-    """fetch → decode → (colour ‖ motion ‖ objects ‖ actions), or the part of that in `route`.
+    """fetch → decode → the analysers side by side, or the part of that in `route`.
 
     There is no chord. The last analyser to commit sends `publish`.
     """
-    stages = [each for each in PIPELINE if each.name in route.names and each != PUBLISH] or [
-        PUBLISH
-    ]
+    stages = [each for each in PIPELINE if each.name in route.names and each != PUBLISH]
     steps = [
         [_message(stage, trailer_id, is_urgent=route.is_urgent) for stage in together]
-        for _, together in groupby(stages, key=lambda stage: stage.step)
+        for _, together in groupby(stages or [PUBLISH], key=lambda stage: stage.step)
     ]
     *before, last = [group(step) if len(step) > 1 else step[0] for step in steps]
     return chain(*before, last) if before else last

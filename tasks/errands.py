@@ -13,7 +13,7 @@ from schemas.errors import MatineeError, OutageError, ServerAwayError
 from schemas.pipeline import Queue
 from storage.database import transaction
 from storage.errands import Errand
-from storage.stages import ClaimLostError
+from storage.leases import ClaimLostError
 from tasks.app import app
 from tasks.lease import Lease
 

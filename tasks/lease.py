@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from schemas.errors import OutageError
 from storage.database import transaction
-from storage.stages import LEASE, ClaimLostError
+from storage.leases import LEASE, ClaimLostError
 
 HUNG_SECONDS = 3600
 

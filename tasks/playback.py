@@ -9,7 +9,7 @@ from schemas.errors import MatineeError, NotFoundError
 from schemas.pipeline import Folder, Queue
 from storage import bucket, cleanup, playback
 from storage.database import transaction
-from storage.stages import ClaimLostError
+from storage.leases import ClaimLostError
 from tasks import scratch
 from tasks.app import app
 from tasks.errands import carry_out, remind

@@ -11,7 +11,7 @@ from schemas.listings import Listed
 from schemas.records import Entry, Refusal
 from storage import identities, watches
 from storage.database import transaction
-from storage.stages import MAX_ATTEMPTS, ClaimLostError
+from storage.leases import MAX_ATTEMPTS, ClaimLostError
 from storage.trailers import Terms
 from storage.watches import Check
 from tasks import dispatch, intake, scratch, sites

@@ -81,7 +81,8 @@ def test_a_host_that_must_wait_holds_up_no_other(new_trailer):
     first, *_ = (new_trailer(host="www.youtube.com") for _ in range(5))
     new_trailer(host="m.youtube.com")
     other = new_trailer()
-    assert list(admit(3)) == [first, other]
+    reanalysed, urgent = new_trailer(Priority.REANALYSIS), new_trailer(Priority.URGENT)
+    assert list(admit(5)) == [urgent, first, other, reanalysed]
 
 
 def test_a_host_that_asks_for_a_pause_gets_it_from_everyone(new_trailer):

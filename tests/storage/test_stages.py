@@ -6,7 +6,7 @@ import pytest
 from schemas.pipeline import Priority, Step
 from storage import admission, plans, stages, trailers
 from storage.database import transaction
-from storage.stages import ClaimLostError
+from storage.leases import ClaimLostError
 from tasks.pipeline import ANALYSERS, PIPELINE
 from tests.storage.driving import admit, complete, do, pass_time, record, states
 
@@ -101,7 +101,7 @@ def test_a_failure_that_may_pass_is_tried_again_unasked_a_few_times(new_trailer)
     afterwards = []
     while claim := claim_fetch(trailer_id):
         do(stages.fail, claim, "the site is down")
-        do(stages.plan_revival, trailer_id)
+        do(plans.plan_revival, trailer_id)
         pass_time(500)
         do(plans.revive, PIPELINE)
         assert record(trailer_id).state == "failed"

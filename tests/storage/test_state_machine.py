@@ -16,7 +16,7 @@ from sqlalchemy import text
 
 from schemas.pipeline import Priority, Queue, State
 from storage import admission, catalogue, plans, stages, trailers
-from storage.stages import ClaimLostError
+from storage.leases import MAX_ATTEMPTS, ClaimLostError
 from tasks.pipeline import ANALYSERS, PIPELINE
 from tests.storage.driving import admit, do, pass_time
 
@@ -108,7 +108,7 @@ class Pipeline(RuleBasedStateMachine):
             own = [row for row in every if row.trailer_id == trailer_id]
             live = [row for row in own if row.state in ("ready", "sent", "running")]
             unfinished = [row.step for row in own if row.state != "done"]
-            assert all(0 <= row.attempts <= stages.MAX_ATTEMPTS for row in own)
+            assert all(0 <= row.attempts <= MAX_ATTEMPTS for row in own)
             assert all(row.step == min(unfinished) for row in live)
             assert bool(live) == (own[0].whole in ("queued", "running"))
             assert (own[0].whole == "done") == (not unfinished and len(own) == len(PIPELINE))

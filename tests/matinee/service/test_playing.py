@@ -9,7 +9,7 @@ from schemas.errors import NotFoundError
 from schemas.pipeline import Folder
 from schemas.records import Entry
 from storage import bucket, playback
-from storage.stages import MAX_ATTEMPTS
+from storage.leases import MAX_ATTEMPTS
 from storage.trailers import Terms
 from tasks import broker, intake
 from tasks import playback as task
