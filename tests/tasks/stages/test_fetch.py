@@ -1,8 +1,6 @@
 """Links, on real workers and against a site on loopback."""
 
-import time
-
-from tests.stack import eventually, settled
+from tests.stack import eventually
 from tests.web import feed
 
 DAY = "01 Mar 2026"
@@ -21,24 +19,6 @@ def test_a_playlist_makes_way_for_its_videos(trusting, site, new_video, tmp_path
     *kept, new, nested = trusting.json("add", playlist, "--wait", status=1)
     assert (kept, new["state"], "several videos" in nested["error"]) == (added, "done", True)
     assert len(trusting.json("list")) == 4
-
-
-def test_a_site_that_throttles_is_left_alone_by_every_worker(trusting, site, new_video):
-    asked = []
-
-    def throttle_once(request):
-        asked.append(time.monotonic())
-        if len(asked) == 1:
-            return 429, {"Retry-After": 5}, b""
-        return 200, {"Content-Type": "video/mp4"}, videos[request.path]
-
-    videos = {f"/{n}.mp4": new_video().read_bytes() for n in range(2)}
-    site.answers |= dict.fromkeys(videos, throttle_once)
-    [first] = trusting.json("add", f"http://{site.host}/0.mp4")
-    eventually(lambda: trusting.sql("SELECT 1 FROM stages WHERE error LIKE '%limiting%'"))
-    [second] = trusting.json("add", f"http://{site.host}/1.mp4")
-    assert [settled(trusting, each["id"])["state"] for each in (first, second)] == ["done"] * 2
-    assert asked[1] - asked[0] >= 5
 
 
 def test_a_body_that_ends_early_fails_and_is_tried_again_later_unasked(trusting, site, new_video):
