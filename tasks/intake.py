@@ -21,8 +21,7 @@ from storage.intake import Identified, Outcome
 from storage.trailers import Terms
 from tasks import dispatch
 from tasks.pipeline import PIPELINE
-from workers.ingest.folders import stamp
-from workers.ingest.inputs import media_in
+from workers.ingest.folders import media_in, stamp
 from workers.video.limits import check_size
 
 # Work starts after each batch, and a file takes far longer to hand in than a link.

@@ -46,7 +46,7 @@ def test_a_bad_setting_is_named(tmp_path):
     ("modules", "heavy"),
     [
         ("matinee.cli", {"sqlalchemy", "celery", "pydantic", "numpy"}),
-        ("matinee.service.adding, matinee.service.browsing", {"numpy", "cv2", "av"}),
+        ("matinee.service.adding, matinee.service.browsing", {"numpy", "cv2", "av", "bs4"}),
         ("matinee.service.teaching, storage.labels", {"numpy", "pyarrow"}),
         ("tasks.stages.analyse, workers.analysis.actions", {"torch", "transformers", "openvino"}),
     ],

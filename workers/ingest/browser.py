@@ -19,7 +19,7 @@ from yt_dlp.utils import determine_ext, sanitize_url
 from schemas.errors import BadInputError, MatineeError
 from workers.ingest import failures
 from workers.ingest.feeds import VIDEO_ENDINGS, GenericIE
-from workers.ingest.job import Job
+from workers.ingest.job import HEIGHT, Job
 from workers.ingest.logins import Login, copy_of_cookies
 
 _BLOCK_BYTES = 256 * 1024
@@ -132,8 +132,8 @@ class _Silence:
 def _options(job: Job) -> dict[str, Any]:
     return {
         "format": "bv*+ba/b",
-        # Nothing is analysed above 640 pixels, and H.264 is the quickest to decode.
-        "format_sort": ["res:720", "vcodec:h264", "acodec:aac"],
+        # H.264 is the quickest to decode.
+        "format_sort": [f"res:{HEIGHT}", "vcodec:h264", "acodec:aac"],
         "noplaylist": not job.only_list,
         # Each of these would otherwise pass off a part as the whole.
         "skip_unavailable_fragments": False,
@@ -145,8 +145,8 @@ def _options(job: Job) -> dict[str, Any]:
         "buffersize": _BLOCK_BYTES,
         "noresizebuffer": True,
         "cookiefile": job.access.cookies and copy_of_cookies(job.access.cookies),
-        "proxy": job.access.proxy
-        or "",  # never the environment's, which the guard would not expect
+        # Never the environment's, which the guard would not expect.
+        "proxy": job.access.proxy or "",
         "ffmpeg_location": os.devnull,
         "hls_prefer_native": True,
         "paths": {"home": str(job.folder)},

@@ -13,7 +13,7 @@ from schemas.captions import clean
 from schemas.errors import BadInputError
 from schemas.records import Refusal
 from workers.ingest import tables
-from workers.ingest.inputs import media_in
+from workers.ingest.folders import media_in
 from workers.ingest.locations import locate
 from workers.ingest.sheets import Limits, Row
 
@@ -90,9 +90,8 @@ def _row(folder: Path | None, cells: dict[str, str]) -> Captioned:
     prefix, field = ("", "trailer") if "trailer" in cells else ("ext:", "film")
     reference = prefix + tables.identifier(cells[field])
     if "shot" not in cells:
-        return ShotPlace(
-            reference, time=_seconds(cells["time"]) if "time" in cells else None
-        ), caption
+        time = _seconds(cells["time"]) if "time" in cells else None
+        return ShotPlace(reference, time=time), caption
     if not re.fullmatch(r"[0-9]{1,9}", number := tables.identifier(cells["shot"])):
         raise BadInputError(f"'{cells['shot']}' is not the number of a shot.")
     return ShotPlace(reference, int(number)), caption

@@ -10,7 +10,7 @@ from yt_dlp.extractor import generic
 from yt_dlp.utils import clean_html, determine_ext, int_or_none, parse_duration
 
 from workers.ingest.failures import broken_off
-from workers.ingest.job import MAX_PLAYLIST
+from workers.ingest.job import HEIGHT, MAX_PLAYLIST
 
 VIDEO_ENDINGS = {"mp4", "m4v", "mov", "webm", "mkv", "avi", "ogv", "flv", "wmv", "m3u8", "mpd"}
 
@@ -71,7 +71,7 @@ def _entry(item: Any, feed_url: str) -> dict[str, Any]:
     files = [*item.get("media_content", ()), *item.get("enclosures", ())]
     videos = [file for file in files if _is_video(file)]
     video: dict[str, str] = min(
-        videos, key=lambda file: abs((int_or_none(file.get("height")) or 0) - 720), default={}
+        videos, key=lambda file: abs((int_or_none(file.get("height")) or 0) - HEIGHT), default={}
     )
     if not video and any(file.get("type", "").startswith("audio/") for file in files):
         return {}

@@ -1,12 +1,14 @@
-"""Telling whether a file is still being written."""
+"""The videos and images in a folder, and whether they are still being written."""
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+
+from workers.ingest.locations import is_media_name
 
 SETTLE_SECONDS = 5  # for which a file must stay the same
 # Half of such a file can look whole, so a pause in its copying must not be taken for the end.
@@ -21,6 +23,14 @@ class Stamp(NamedTuple):
     changed_ns: int  # a copy may be given its original's time from the start, but not this one
 
 
+def media_in(folder: Path) -> Iterator[Path]:
+    """The videos and images in a folder and its subfolders, sorted, without hidden ones."""
+    for file in sorted(folder.rglob("*")):
+        is_hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
+        if is_media_name(file.name) and not is_hidden and not file.is_dir():
+            yield file
+
+
 def stamp(file: Path) -> Stamp:
     status = file.stat()
     return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
@@ -29,9 +39,8 @@ def stamp(file: Path) -> Stamp:
 def is_at_rest(file: Path, unchanged_for: float) -> bool:
     if file.suffix.lower() in _OPEN_ENDED and unchanged_for < _OPEN_ENDED_SECONDS:
         return False
-    return (
-        abs(time.time() - file.stat().st_ctime) >= SETTLE_SECONDS
-    )  # a server's clock may be ahead
+    # A server's clock may be ahead.
+    return abs(time.time() - file.stat().st_ctime) >= SETTLE_SECONDS
 
 
 def open_for_writing(files: Iterable[Path]) -> set[Path]:

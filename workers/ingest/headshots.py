@@ -6,7 +6,7 @@ from pathlib import Path
 
 from schemas.errors import BadInputError
 from schemas.people import Introduction
-from workers.ingest.inputs import media_in
+from workers.ingest.folders import media_in
 from workers.ingest.locations import is_media_name
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from schemas.errors import BadInputError
 from schemas.links import without_secrets
 from schemas.records import Entry, Refusal
+from workers.ingest.folders import media_in
 from workers.ingest.lists import LIMITS, read_list
-from workers.ingest.locations import is_media_name, locate
+from workers.ingest.locations import locate
 from workers.ingest.tables import load
 
 _TABLES = ".csv .tsv .tab .txt .jsonl .ndjson .json .xlsx .xlsm .xls .ods .numbers"
@@ -23,14 +24,6 @@ def expand(arguments: Iterable[str], column: str | None = None) -> Iterator[Entr
             yield from found
         except BadInputError as error:
             yield Refusal(source=without_secrets(argument), reason=str(error))
-
-
-def media_in(folder: Path) -> Iterator[Path]:
-    """The videos and images in a folder and its subfolders, sorted, without hidden ones."""
-    for file in sorted(folder.rglob("*")):
-        is_hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
-        if is_media_name(file.name) and not is_hidden and not file.is_dir():
-            yield file
 
 
 def _expand(argument: str, column: str | None) -> Iterable[Entry | Refusal]:

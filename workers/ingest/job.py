@@ -13,6 +13,7 @@ if TYPE_CHECKING:  # most downloads can do without pydantic, which is slow to lo
     from schemas.listings import Wanted
 
 MAX_PLAYLIST = 5000
+HEIGHT = 720  # of the rendition to take: nothing is analysed above 640 pixels
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from schemas.errors import BadInputError
 from schemas.records import YEARS, Entry, Film, Refusal
-from workers.ingest import hyperlinks, list_columns, moments, tables
+from workers.ingest import hyperlinks, list_columns, tables, timestamps
 from workers.ingest.list_columns import link_places, named_places
 from workers.ingest.locations import locate
 from workers.ingest.sheets import Limits
@@ -43,7 +43,7 @@ def read_list(
             columns = list_columns.columns_of(table, column)
             holds_keys = list_columns.holds_keys(table.header, columns["trailer"])
             dates = (cell for f in _DATES if f in columns for cell in table.column(columns[f]))
-            entry = partial(_entry, folder, holds_keys, moments.is_day_first(dates))
+            entry = partial(_entry, folder, holds_keys, timestamps.is_day_first(dates))
             yield from table.read(columns, entry)
         elif link_places(table, at_least=2):
             reason = f"The sheet has links, but no column headed '{column or 'url'}'."
@@ -83,7 +83,7 @@ def _names(cell: str) -> list[str] | None:
 
 @lru_cache(maxsize=4096)
 def _day(cell: str | None, day_first: bool) -> date | None:
-    return moments.moment(cell, day_first=day_first).date() if cell else None
+    return timestamps.parse(cell, day_first=day_first).date() if cell else None
 
 
 @lru_cache(maxsize=4096)
@@ -92,7 +92,7 @@ def _year(year_cell: str | None, date_cell: str | None) -> int | None:
     if not cell or tables.plain(cell) in _NO_YEAR:
         return None
     if not year_cell and cell.isdecimal() and len(cell) > 4:  # a date as one number
-        return moments.moment(cell, day_first=False).year
+        return timestamps.parse(cell, day_first=False).year
     year = int(re.sub(r"\D", "", found[0])) if (found := _YEAR.search(cell)) else 0
     if year not in YEARS:
         raise BadInputError(f"'{cell}' is not a year. Write it like 1995, or leave it empty.")

@@ -12,6 +12,7 @@ from schemas.listings import Listed, Listing
 from workers.ingest import entries
 from workers.ingest.browser import Browser
 from workers.ingest.entries import Entry
+from workers.ingest.job import HEIGHT
 
 _MAX_DEPTH = 3
 
@@ -104,7 +105,7 @@ def _name(entry: Entry) -> str:
 def _file_link(entry: Entry) -> str:
     """The manifest or file that a page's own player is given."""
     files = [file for file in entry.get("formats") or [entry] if file.get("vcodec") != "none"]
-    best: Entry = min(files, key=lambda file: abs((file.get("height") or 0) - 720), default={})
+    best: Entry = min(files, key=lambda file: abs((file.get("height") or 0) - HEIGHT), default={})
     return str(best.get("manifest_url") or best.get("url") or "")
 
 

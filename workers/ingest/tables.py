@@ -11,8 +11,6 @@ from io import BytesIO
 from math import inf
 from typing import TypeVar
 
-from bs4.dammit import UnicodeDammit
-
 from schemas.errors import BadInputError
 from schemas.records import Refusal
 from workers.ingest import delimited, json_records
@@ -138,6 +136,8 @@ def tables_in(
 
 
 def text_of(data: bytes) -> str:
+    from bs4.dammit import UnicodeDammit  # slow to import, and most commands read no table
+
     return UnicodeDammit(data or b"\n", user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 

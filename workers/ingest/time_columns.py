@@ -1,4 +1,4 @@
-"""Whole columns of times. Arrow converts what programs write, and `moments` reads the rest."""
+"""Whole columns of times. Arrow converts what programs write, and `timestamps` reads the rest."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from schemas.viewings import NO_TIME
-from workers.ingest import moments
+from workers.ingest import timestamps
 from workers.ingest.columns import Cells, Columns, counted, matches
 
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
@@ -28,10 +28,10 @@ _WITH_ZONE = rf"{_DATE}{_CLOCK}(Z| UTC|[+-]\d\d(:?\d\d)?)"
 def read(columns: Columns, dates: Cells, times: Cells) -> NDArray[np.int64]:
     """Microseconds since 1970, or NO_TIME."""
     unusual = (each.filter(pc.invert(_is_usual(each))) for each in (dates, times))
-    day_first = moments.is_day_first(cell for cell, _ in chain(*map(counted, unusual)))
+    day_first = timestamps.is_day_first(cell for cell, _ in chain(*map(counted, unusual)))
 
     def parse(cell: str) -> int:
-        return (moments.moment(cell, day_first=day_first) - _EPOCH) // _MICROSECOND
+        return (timestamps.parse(cell, day_first=day_first) - _EPOCH) // _MICROSECOND
 
     cells = _joined(dates, times)
     quick = np.full(len(cells), NO_TIME)
@@ -65,7 +65,7 @@ def _convert(cells: pa.Array, into: NDArray[np.int64]) -> None:
 
 def _from_unix(cells: pa.Array) -> NDArray[np.int64]:
     seconds = np.array(cells.cast(pa.float64()))
-    while (is_finer := seconds > moments.LATEST_SECONDS).any():
+    while (is_finer := seconds > timestamps.LATEST_SECONDS).any():
         seconds[is_finer] /= 1000
     part, whole = np.modf(seconds)
     return np.asarray(whole.astype(np.int64) * 10**6 + np.rint(part * 10**6).astype(np.int64))

@@ -5,7 +5,7 @@ import pytest
 
 from schemas.records import Entry
 from tests.tables import SAVERS
-from workers.ingest.inputs import expand, media_in
+from workers.ingest.inputs import expand
 
 LINK = "https://films.example/a.mp4"
 ROWS = [["url"], [LINK]]
@@ -16,7 +16,6 @@ def test_a_folder_gives_its_videos_and_images_in_order(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     files = [tmp_path / "a" / "c.jpg", tmp_path / "b.MP4"]
-    assert list(media_in(tmp_path)) == files
     assert list(expand([str(tmp_path)])) == [Entry(location=file) for file in files]
 
 

@@ -148,6 +148,24 @@ def test_what_is_too_long_is_refused_before_it_is_downloaded(site, fetch, studio
     assert not [path for path in site.requested if path.endswith(".ts")]
 
 
+@pytest.mark.parametrize(
+    ("offered", "taken"),
+    [
+        ("360-avc1 720-av01 720-avc1 720-hvc1 720-vp9 1080-avc1", "720-avc1"),
+        ("360-avc1 480-avc1 1080-avc1", "480-avc1"),
+        ("1080-avc1 1080-vp9 2160-avc1", "1080-avc1"),
+    ],
+)
+def test_the_rendition_is_720p_h264_or_the_next_best(site, fetch, studio, offered, taken):
+    formats = [
+        {"url": site.serve(f"/{name}", name.encode()), "height": int(height), "vcodec": codec}
+        for name in offered.split()
+        for height, codec in [name.split("-")]
+    ]
+    link = studio("/video/1", lambda _: {"id": "1", "title": "Heat", "formats": formats})
+    assert fetch(link).file.read_text() == taken
+
+
 def test_a_stream_is_joined_from_its_fragments_in_the_size_that_is_needed(site, fetch, hls):
     variants = [(360, "small"), (720, "a"), (2160, "large")]
     master = "#EXTM3U\n" + "".join(

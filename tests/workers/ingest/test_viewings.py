@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from schemas.errors import BadInputError
 from tests.tables import SAVERS, as_xlsx
 from tests.viewings import Viewing, as_rows
-from workers.ingest import delimited, moments, plain_blocks
+from workers.ingest import delimited, plain_blocks, timestamps
 from workers.ingest.viewings import read_viewings
 
 EVENING = datetime(2024, 2, 13, 20, 15, tzinfo=UTC)
@@ -143,7 +143,7 @@ def test_times_that_programs_write_read_as_they_do_one_at_a_time():
     cells = ["1707855300", "907855300.0", "1707855300.1234565", "1707855300123", "2024-02-13"]
     cells += ["1707855300123456789", "202402132015", "2024-02-13T20:15:07.25", "0001-01-01"]
     cells += [f"2024-02-03 20:15{end}" for end in ("", "Z", ":07 UTC", "+01", "-0530", ":07+05:30")]
-    expected = [moments.moment(cell, day_first=False) for cell in cells]
+    expected = [timestamps.parse(cell, day_first=False) for cell in cells]
     for impossible in ([], ["2024-02-30", "2024-02-13T20:15+25:00"]):
         lines = (f"a,1,{cell}" for cell in cells + impossible)
         viewings, refusals = read("\n".join(["viewer,film,time", *lines]))

@@ -43,7 +43,7 @@ def is_day_first(cells: Iterable[str]) -> bool:
     return True in examples
 
 
-def moment(cell: str, *, day_first: bool) -> datetime:
+def parse(cell: str, *, day_first: bool) -> datetime:
     try:
         if _GROUPED.fullmatch(cell):
             return _from_number(float(re.sub(r"\D", "", cell)))
