@@ -9,10 +9,12 @@ from schemas.pipeline import FollowUp
 from storage import catalogue, follow_ups
 from storage.database import transaction
 from tasks import outages, serving
+from tasks.pipeline import PIPELINE
 
-_SHORTEST_PAUSE = 0.1
-_PAUSE_PER_LOOK = 20  # times as long as a look takes, so that watching does not slow the work
+# Each look takes CPU time from the work, so they are frequent only just before the end.
+_PAUSE, _PAUSE_AT_END, _PAUSE_PER_TRAILER, _LONGEST_PAUSE = 0.2, 0.04, 0.0002, 2
 _PAUSE_FOR_FACES = 0.5
+_ALL_BUT_PUBLISH = (len(PIPELINE) - 1) / len(PIPELINE)
 _ALL_BUT_FACES = 0.9
 
 
@@ -20,14 +22,13 @@ def follow(ids: Collection[int]) -> Iterator[tuple[float, int]]:
     """Yields how many trailers are finished, counting parts, and of how many, until all are."""
     pending, finished = set(ids), 0
     while pending:
-        began = time.monotonic()
         shares, current = outages.outlast(partial(_look, pending))
         heirs = {heir for each in current.values() for heir in each} - pending
         finished += sum(each == [former] for former, each in current.items())
         pending = set(shares) | heirs
         yield finished + sum(shares.values()), finished + len(pending)
         if shares:
-            time.sleep(max(_SHORTEST_PAUSE, min(_PAUSE_PER_LOOK * (time.monotonic() - began), 2)))
+            time.sleep(_pause(shares.values()))
     serving.follow_edition()  # now, so that the next command already sees it
 
 
@@ -41,6 +42,11 @@ def follow_faces() -> Iterator[tuple[float, int]]:
     yield most, most
 
 
+def _pause(shares: Collection[float]) -> float:
+    shortest = _PAUSE_AT_END if min(shares) >= _ALL_BUT_PUBLISH else _PAUSE
+    return min(shortest + _PAUSE_PER_TRAILER * len(shares), _LONGEST_PAUSE)
+
+
 def _look(ids: set[int]) -> tuple[dict[int, float], dict[int, list[int]]]:
     with transaction() as db:
         shares = catalogue.shares_done(db, ids)
@@ -49,4 +55,5 @@ def _look(ids: set[int]) -> tuple[dict[int, float], dict[int, list[int]]]:
             dict.fromkeys(follow_ups.awaiting(db, FollowUp.FACES, ids), _ALL_BUT_FACES) | shares
         )
         # One that has vanished may live on as its original, or as a playlist's videos.
-        return shares, catalogue.current_ids(db, ids - set(shares))
+        ended = ids - set(shares)
+        return shares, catalogue.current_ids(db, ended) if ended else {}
