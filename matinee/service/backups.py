@@ -17,14 +17,15 @@ from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection
 
 from schemas.errors import BadInputError, MatineeError
-from storage import bucket, catalogue, credentials, dump, migrations, stages, trainings
+from storage import bucket, catalogue, credentials, dump, migrations, stages, trainings, transfers
 from storage.database import snapshot, take_time, transaction
 from storage.tables import metadata
 from workers.drafts import draft_of
 
 _MANIFEST, _TABLES, _OBJECTS = "manifest.json", "tables/", "objects/"
 _RESTORING = "restoring"
-_FOLDER = re.compile(r"(trailers/\d+|models)/\d+/")
+_DETECTORS = "detectors/"
+_FOLDER = re.compile(rf"(trailers/\d+|models)/\d+/|{_DETECTORS}")
 
 
 class Manifest(BaseModel):
@@ -77,13 +78,14 @@ def restore(file: Path) -> Backup:
         manifest = _manifest(members)
         dump.start_loading(db, manifest.revision)
         _claim_bucket(manifest)
-        for name, content, size in members:
-            if name.startswith(_TABLES):
-                table = name.removeprefix(_TABLES)
-                dump.read_table(db, table, manifest.columns[table], content)
-            else:
-                bucket.write(name.removeprefix(_OBJECTS), content, size)
-                objects += 1
+        with transfers.writing() as write:
+            for name, content, size in members:
+                if name.startswith(_TABLES):
+                    table = name.removeprefix(_TABLES)
+                    dump.read_table(db, table, manifest.columns[table], content)
+                else:
+                    write(name.removeprefix(_OBJECTS), content, size)
+                    objects += 1
         dump.finish_loading(db, manifest.counters)
         credentials.end_logins(db)  # some may have been revoked since
         tokens = [each.name for each in credentials.listed(db)]
@@ -125,16 +127,21 @@ def _add_tables(tar: tarfile.TarFile, db: Connection, spool: Path) -> None:
 
 def _add_objects(tar: tarfile.TarFile, folders: set[str]) -> tuple[int, int]:
     """None of the work that has been done since. Returns how many, and the folders not found."""
-    count, unseen = 0, set(folders)
-    for key, size in bucket.sizes(""):
-        folder = _FOLDER.match(key)
-        if key.startswith("detectors/") or (folder and folder[0] in folders):
-            # A pack that was doomed before the backup began may go at any moment.
-            with suppress(bucket.MissingObjectError), bucket.reading(key) as content:
-                _add(tar, _OBJECTS + key, content, size)
-                count += 1
-                unseen.discard(folder[0] if folder else "")
+    count, unseen, in_use = 0, set(folders), {*folders, _DETECTORS}
+
+    def add(key: str, content: IO[bytes], size: int) -> None:
+        nonlocal count
+        _add(tar, _OBJECTS + key, content, size)
+        count += 1
+        unseen.discard(_folder_of(key))
+
+    # A pack that was doomed before the backup began may go at any moment.
+    transfers.read_each((each for each in bucket.sizes("") if _folder_of(each[0]) in in_use), add)
     return count, len(unseen)
+
+
+def _folder_of(key: str) -> str:
+    return found[0] if (found := _FOLDER.match(key)) else ""
 
 
 def _claim_bucket(manifest: Manifest) -> None:
