@@ -125,7 +125,8 @@ class Shot(BaseModel):
         return list(dict.fromkeys(e.name for e in sorted(self.people, key=lambda e: e.box[0])))
 
     def holds(self, time: float) -> bool:
-        return self.start <= time < self.end or time == self.start  # a still has no length
+        """A time that someone gives may lie in no shot. A still has no length, but holds 0."""
+        return self.start <= time < self.end or time == self.start
 
 
 class Analysis(BaseModel):
@@ -143,6 +144,6 @@ class Analysis(BaseModel):
     shots: list[Shot] = []
 
     def shot_at(self, time: float) -> int:
-        """Its number, counting from 0."""
+        """The number, from 0, of the shot of one of its own frames. The end is in the last."""
         started = bisect_right(self.shots, round(time, 4), key=lambda shot: shot.start)
         return max(started - 1, 0)

@@ -1,23 +1,19 @@
 """How trailers look to a person."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from matinee.cli.caption_views import caption
+from matinee.cli import analysis_views
 from matinee.cli.layout import facts, moment, table
-from matinee.cli.people_views import faces_of
 from matinee.cli.terminal import text
-from schemas.findings import CastMember, Colour, Genre, Kind, Label, Motion, Shot
 from schemas.pipeline import State
 from schemas.records import Match, Trailer, TrailerDetails
-from schemas.webhooks import Event, Webhook
 
 _STATE_STYLES = {"queued": "dim", "running": "yellow", "done": "green", "failed": "red"}
 _MOST_OUTCOMES = 200
-_STEADY = 0.03  # a camera slower than this is taken to stand still
 
 
 def trailers(records: Sequence[Trailer]) -> RenderableType:
@@ -69,34 +65,11 @@ def matches(found: Sequence[Match]) -> RenderableType:
     return table(["ID", "Film", "Title", "Score"], rows)
 
 
-def webhooks(found: Sequence[Webhook]) -> RenderableType:
-    if not found:
-        return "No webhooks. Add one with `matinee webhooks add URL`."
-    rows = [
-        (
-            each.id,
-            each.url,
-            "all" if len(each.events) == len(Event) else ", ".join(each.events),
-            each.waiting,
-            each.dropped,
-            text(each.error, "red") or (each.last_success and moment(each.last_success)),
-        )
-        for each in found
-    ]
-    return table(["ID", "Site", "Events", "Waiting", "Dropped", "Last sent, or the problem"], rows)
-
-
 def record(trailer: Trailer) -> RenderableType:
     return Group(_heading(trailer), facts(_film(trailer)))
 
 
 def summary(trailer: TrailerDetails, alike: Sequence[Match] = ()) -> RenderableType:
-    length = "a still" if trailer.kind is Kind.STILL else f"{trailer.duration or 0:.1f} s"
-    pace = (
-        trailer.pacing
-        and f"{len(trailer.shots)}, typically {trailer.pacing.median_shot_length:.1f} s"
-    )
-    objects = ", ".join(f"{each.label} {each.share:.0%}" for each in trailer.objects[:6])
     stages = ", ".join(f"{stage.name} {stage.state}" for stage in trailer.stages)
     lines = {
         "State": _state(trailer.state),
@@ -104,29 +77,14 @@ def summary(trailer: TrailerDetails, alike: Sequence[Match] = ()) -> RenderableT
         "Stages": None if trailer.state.is_final else stages,
         "Source": trailer.source,
         **_film(trailer),
-        "Picture": trailer.width and f"{trailer.width}x{trailer.height}, {length}",
-        "Shots": pace,
-        "Looks like": _scored(_likely(trailer.predicted_genres, 3)),
-        "Cast": ", ".join(map(_member, trailer.cast)),
-        "Actions": _scored(trailer.actions[:3]),
-        "Objects": objects,
-        "Palette": trailer.colour and _palette(trailer.colour),
-        "Tone": trailer.colour and _tone(trailer.colour),
-        "Camera": _camera(trailer.motion),
+        **analysis_views.findings(trailer),
         "Most alike": ", ".join(f"{each.title} ({each.score:.2f})" for each in alike),
     }
     return Group(_heading(trailer), facts(lines), "")
 
 
 def details(trailer: TrailerDetails) -> RenderableType:
-    rows = [(number, *_shot(shot)) for number, shot in enumerate(trailer.shots, 1)]
-    headers = ["Shot", "Start", "End", "Opens with", "Action", "Objects", "Camera"]
-    if any(seen := [faces_of(shot) for shot in trailer.shots]):
-        headers.append("Faces")
-        rows = [(*row, faces) for row, faces in zip(rows, seen, strict=True)]
-    said = [(n, caption(shot)) for n, shot in enumerate(trailer.shots, 1) if shot.caption]
-    tables = [table(headers, rows), "", table(["Shot", "Caption"], said)] if rows else []
-    return Group(summary(trailer), *tables)
+    return Group(summary(trailer), *analysis_views.shot_tables(trailer.shots))
 
 
 def _heading(trailer: Trailer) -> Text:
@@ -145,17 +103,6 @@ def _film(trailer: Trailer) -> dict[str, object]:
     }
 
 
-def _shot(shot: Shot) -> tuple[object, ...]:
-    action = text(f"({shot.mark})", "dim") if shot.mark else _scored(shot.actions[:1])
-    objects = ", ".join(dict.fromkeys(each.label for each in shot.objects))
-    times = f"{shot.start:.2f}", f"{shot.end:.2f}"
-    return *times, shot.transition, action, objects, _camera(shot.motion)
-
-
-def _member(member: CastMember) -> str:
-    return f"{member.name} {member.seconds:.1f} s" if member.seconds else member.name
-
-
 def _problem(trailer: Trailer) -> str | None:
     if trailer.retry_at:
         return f"{trailer.error} Matinee tries again at {moment(trailer.retry_at)}."
@@ -163,39 +110,10 @@ def _problem(trailer: Trailer) -> str | None:
 
 
 def _genres(trailer: Trailer) -> Text:
-    guessed = ", ".join(f"{each.label}?" for each in _likely(trailer.predicted_genres, 2))
+    likely = analysis_views.likely(trailer.predicted_genres, 2)
+    guessed = ", ".join(f"{each.label}?" for each in likely)
     return text(", ".join(trailer.genres)) or text(guessed, "dim")
-
-
-def _likely(genres: list[Genre], otherwise: int) -> list[Genre]:
-    return [each for each in genres if each.likely] or genres[:otherwise]
 
 
 def _state(state: State) -> Text:
     return text(state, _STATE_STYLES[state])
-
-
-def _scored(labels: Iterable[Label]) -> str:
-    return ", ".join(f"{each.label} ({each.score:.2f})" for each in labels)
-
-
-def _palette(colour: Colour) -> Text:
-    return Text("  ").join(Text.assemble(("██ ", each.hex), each.hex) for each in colour.palette)
-
-
-def _tone(colour: Colour) -> str:
-    names = "brightness", "contrast", "saturation"
-    return ", ".join(f"{name} {getattr(colour, name):.2f}" for name in names)
-
-
-def _camera(motion: Motion | None) -> str | None:
-    if motion is None:
-        return None
-    speed, move = max(
-        (abs(motion.pan), "pans right" if motion.pan > 0 else "pans left"),
-        (abs(motion.tilt), "tilts up" if motion.tilt > 0 else "tilts down"),
-        (abs(motion.zoom) / 2, "moves in" if motion.zoom > 0 else "moves out"),
-    )
-    if motion.camera < _STEADY:
-        return "steady"
-    return move if speed > motion.camera / 2 else "moves about"

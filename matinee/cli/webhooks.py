@@ -31,10 +31,10 @@ def add(
 @app.command("list")
 def list_webhooks(as_json: Json = False) -> None:
     """List the webhooks, and how each last fared."""
-    from matinee.cli import terminal, views
+    from matinee.cli import terminal, webhook_views
     from matinee.service import webhooks
 
-    terminal.present(webhooks.listing(), views.webhooks, as_json=as_json)
+    terminal.present(webhooks.listing(), webhook_views.webhooks, as_json=as_json)
 
 
 @app.command("test")
