@@ -1,9 +1,9 @@
-"""What X-CLIP's fast path loses against float32 on all eight frames of every clip.
+"""What X-CLIP's fast path loses against float32 on all eight frames and all 400 actions.
 
     python -m benchmarks.fidelity
 
-The fast path is this machine's runner and precision, with frames that barely differ encoded once.
-The price of a frame was chosen on `trailers/`.
+The fast path is this machine's runner and precision, with frames that barely differ encoded once,
+and only a shortlist of actions scored exactly. Both were tuned on `trailers/`.
 """
 
 import csv
@@ -19,6 +19,7 @@ from schemas.settings import settings
 from workers.analysis.actions import FRAME_PRICE, clip_of
 from workers.arrays import Array
 from workers.models import runner
+from workers.models.networks.xclip import KINETICS_400, XClipNetwork
 from workers.models.torch_runner import TorchRunner
 from workers.models.xclip import RECIPE, XClip
 from workers.video.decode import decode
@@ -63,7 +64,9 @@ def main() -> None:
         actions = {data("actions") / row["file"]: row["label"] for row in csv.DictReader(labels)}
     sets = {"trailers": dict.fromkeys(sorted(data("trailers").iterdir())), "actions": actions}
     fast = XClip(runner.load(RECIPE, settings().cache))
-    exact = XClip(TorchRunner(RECIPE.build(), "cpu", torch.float32))
+    network = XClipNetwork(*RECIPE.arguments).eval()
+    network.shortlist = len(KINETICS_400)
+    exact = XClip(TorchRunner(network, "cpu", torch.float32))
     report.header("Set", "Clips", "Frames encoded of 8", "Mean cosine", "Top-1", "Top-1, exact")
     report.conclude(
         {f"the quality rule on {name}": compare(name, fast, exact, sets[name]) for name in sets}

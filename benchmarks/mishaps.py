@@ -13,7 +13,7 @@ import psutil
 import redis
 
 from benchmarks.installation import MATINEE, Installation, eventually
-from storage.stages import LEASE
+from storage.leases import LEASE
 
 PAST_THE_LEASE = LEASE.total_seconds() + 6
 CAN_MOUNT = os.geteuid() == 0

@@ -9,7 +9,7 @@ from schemas.pipeline import FollowUp, StageState, State
 from schemas.progress import FollowUpWork
 from storage.database import among
 from storage.errands import Errand, queued
-from storage.stages import ClaimLostError
+from storage.leases import ClaimLostError
 from storage.tables import analyses, stages, trailers
 from storage.tables.follow_ups import follow_ups
 

@@ -12,8 +12,6 @@ from storage.errands import Errand
 from storage.tables import stages, trailers
 from storage.tables.looks import playbacks
 
-_LARGEST_ID = 2**63 - 1
-
 
 @dataclass(frozen=True)
 class Standing:
@@ -39,7 +37,7 @@ def standing(db: Connection, trailer_id: int) -> Standing:
         select(*playbacks.c["state", "key", "media_type", "size", "error"], stages.c.output_token)
         .add_columns(trailers.c.kind, trailers.c.error.label("trailer_error"))
         .select_from(trailers.outerjoin(stages, is_fetch).outerjoin(playbacks, is_current))
-        .where(trailers.c.id == min(trailer_id, _LARGEST_ID))
+        .where(trailers.c.id == trailer_id)
     ).first()
     if row is None:
         raise NotFoundError(f"There is no trailer {trailer_id}.")

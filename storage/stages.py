@@ -25,10 +25,7 @@ from sqlalchemy import (
 
 from schemas.pipeline import Claim, Folder, Output, Priority, StageState, State, Step
 from storage import cleanup
-from storage.leases import LEASE as LEASE
-from storage.leases import LEASED, MAX_ATTEMPTS, RENEWED, change_held
-from storage.leases import UNLEASED as UNLEASED
-from storage.leases import ClaimLostError as ClaimLostError
+from storage.leases import LEASED, MAX_ATTEMPTS, RENEWED, UNLEASED, ClaimLostError, change_held
 from storage.tables import stages, trailers
 
 FIRST_RETRY = timedelta(seconds=3)

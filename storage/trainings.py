@@ -10,8 +10,8 @@ from schemas.errors import NotFoundError
 from schemas.learning import Training
 from schemas.pipeline import State
 from storage.database import Lock, lock
-from storage.stages import LEASE, UNLEASED, ClaimLostError
-from storage.tables import tokens, trainings
+from storage.leases import LEASED, RENEWED, UNLEASED, change_held
+from storage.tables import trainings
 
 _INTERRUPTED = (
     "The training's worker stopped without warning, perhaps for lack of memory. "
@@ -63,7 +63,7 @@ def claim(db: Connection) -> Run | None:
     row = db.execute(
         update(trainings)
         .where(trainings.c.id == oldest.scalar_subquery())
-        .values(state=State.RUNNING, token=tokens.next_value(), lease_until=func.now() + LEASE)
+        .values(state=State.RUNNING, **LEASED)
         .returning(*trainings.c["id", "token", "must_compare", "seed"])
     ).first()
     return Run(*row) if row else None
@@ -71,9 +71,7 @@ def claim(db: Connection) -> Run | None:
 
 def note(db: Connection, run: Run, **values: Any) -> None:
     """Record progress and renew the lease. What else `db` writes depends on this succeeding."""
-    change = update(trainings).where(trainings.c.token == run.token)
-    if not db.execute(change.values({"lease_until": func.now() + LEASE} | values)).rowcount:
-        raise ClaimLostError
+    change_held(db, update(trainings).filter_by(token=run.token).values(RENEWED | values))
 
 
 def finish(db: Connection, run: Run, reason: str, *, promoted: bool, labels: Iterable[int]) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from schemas.errors import MatineeError, OutageError, ServerRefusalError
 from storage import labels, neighbours, pointer, trainings
 from storage.database import transaction
-from storage.stages import ClaimLostError
+from storage.leases import ClaimLostError
 from storage.trainings import Run
 from tasks import serving
 from tasks.app import app

@@ -2,7 +2,7 @@ import pytest
 
 from schemas.pipeline import FollowUp
 from storage import admission, follow_ups
-from storage.stages import ClaimLostError
+from storage.leases import ClaimLostError
 from tasks.pipeline import PIPELINE
 from tests.matinee.service.shelf import stocked
 from tests.storage.driving import do

@@ -3,7 +3,7 @@ from sqlalchemy import text
 
 from storage import models, trainings
 from storage.database import transaction
-from storage.stages import ClaimLostError
+from storage.leases import ClaimLostError
 from tests.storage.driving import do
 
 

@@ -25,7 +25,7 @@ _ACTION_WEIGHT, _VECTOR_WEIGHT = 0.10, 0.55
 _GLIMPSE_SIDE = 28
 _CONTRAST_FLOOR = 20  # keeps the noise of a dark shot from counting as change
 # The change that an encoded frame has to account for. `benchmarks.fidelity` measures what it costs.
-FRAME_PRICE = 0.017
+FRAME_PRICE = 0.025
 # Before a fixed camera, a whole action changes few pixels. So a frame stands in only for its
 # neighbours in time, unless nothing moves at all.
 _STAND_IN_SECONDS, _NO_CHANGE = 1.0, 0.01

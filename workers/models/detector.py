@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 
 import cv2
@@ -10,6 +10,7 @@ import numpy as np
 
 from schemas.records import Detector
 from workers.arrays import Array
+from workers.batching import batched
 from workers.models.runner import Recipe, Runner, Tensors
 from workers.video.packs import Sample
 
@@ -52,7 +53,7 @@ class ObjectFinder:
 
     def _batches(self, samples: Iterable[Sample]) -> Iterator[tuple[list[Sample], Tensors]]:
         for size, alike in groupby(samples, key=self._input_size):
-            while batch := list(islice(alike, self._network.batch_scale)):
+            for batch in batched(alike, self._network.batch_scale):
                 # Padded, since a GPU takes longer to plan for a new shape than to do a trailer.
                 rows = self._network.batch_scale if batch[0].seconds else 1  # a still
                 pictures = np.zeros((rows, size[1], size[0], 3), np.uint8)

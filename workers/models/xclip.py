@@ -11,7 +11,7 @@ from workers.video.packs import Sample
 
 NAME = "microsoft/xclip-base-patch32"
 REVISION = "a2e27a78a2b5d802e894b8a1ef14f3a8ce490963"
-RECIPE = Recipe("xclip-1", "workers.models.networks.xclip:XClipNetwork", (NAME, REVISION))
+RECIPE = Recipe("xclip-2", "workers.models.networks.xclip:XClipNetwork", (NAME, REVISION))
 
 SIDE = 224
 CLIP_FRAMES = 8

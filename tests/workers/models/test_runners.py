@@ -65,7 +65,10 @@ def test_xclip_on_distinct_frames_equals_transformers_on_all_eight(clips, expect
     readings = [reading for _, reading in xclip.XClip(load(xclip.RECIPE, kind)).read(clips)]
     for reading, (vector, actions) in zip(readings, expected_readings, strict=True):
         assert reading.vector @ vector > 0.998
-        assert np.abs(reading.actions - actions).sum() < 0.15
+        best = np.argsort(-actions)[:5]
+        assert reading.actions.argmax() == best[0]
+        assert reading.actions[best] == pytest.approx(actions[best], rel=0.2)
+        assert np.sqrt(reading.actions * actions).sum() > 0.97
 
 
 @pytest.mark.parametrize("kind", ["default", "half"])

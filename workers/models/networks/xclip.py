@@ -19,10 +19,14 @@ KINETICS_400: list[str] = R3D_18_Weights.KINETICS400_V1.meta["categories"]
 class XClipNetwork(Network):
     """Takes the distinct `frames` of some clips, and `slots`: which frame fills each clip's eight.
 
-    `homes` gives one slot of each frame. The result equals X-CLIP's on the filled-in clips.
+    `homes` gives one slot of each frame. The result equals X-CLIP's on the filled-in clips, but for
+    the scores of unlikely actions.
     """
 
+    # X-CLIP fits each action's text to the clip. For all 400, that costs as much as half a frame.
+    shortlist = 64
     action_texts: Tensor
+    plain_action_texts: Tensor  # fitted to a clip that shows nothing
     genre_texts: Tensor
     card_texts: Tensor
 
@@ -39,7 +43,10 @@ class XClipNetwork(Network):
             return encoded
 
         genres = [normalize(encode(prompts.for_genre(genre))).mean(0) for genre in prompts.GENRES]
-        self.register_buffer("action_texts", encode(KINETICS_400))
+        self.register_buffer("action_texts", actions := encode(KINETICS_400))
+        with torch.no_grad():
+            prompt = xclip.prompts_generator(actions[None], torch.zeros_like(actions[None, :1]))
+        self.register_buffer("plain_action_texts", normalize(actions + prompt[0]))
         self.register_buffer("genre_texts", normalize(torch.stack(genres)))
         self.register_buffer("card_texts", normalize(encode(prompts.CARDS + prompts.SCENES)))
         del xclip.text_model
@@ -62,10 +69,8 @@ class XClipNetwork(Network):
         frame_vectors = xclip.visual_projection(vision.post_layernorm(tokens[:, 0]))[slots]
 
         patches = xclip.prompts_visual_layernorm(tokens[:, 1:]) @ xclip.prompts_visual_projection
-        texts = self.action_texts.expand(slots.shape[0], -1, -1)
-        texts = texts + xclip.prompts_generator(texts, patches[slots].mean(dim=1))
         video = normalize(xclip.mit(frame_vectors).pooler_output.float(), dim=-1)
-        actions = (normalize(texts.float(), dim=-1) @ video.unsqueeze(-1)).squeeze(-1)
+        actions = self._likeness_to_actions(video, patches[slots].mean(dim=1))
 
         vectors = normalize(frame_vectors.float().mean(dim=1), dim=-1)
         cards = (self.sharpness * vectors @ self.card_texts.float().T).softmax(dim=-1)
@@ -75,6 +80,16 @@ class XClipNetwork(Network):
             self.sharpness * vectors @ self.genre_texts.float().T,
             cards[:, : len(prompts.CARDS)].sum(dim=-1),
         )
+
+    def _likeness_to_actions(self, video: Tensor, patches: Tensor) -> Tensor:
+        """Exact for the likeliest. The others move by as much as those did on average."""
+        rough = video @ self.plain_action_texts.float().T
+        estimates, likeliest = rough.topk(self.shortlist)
+        texts = self.action_texts[likeliest]
+        texts = normalize((texts + self.xclip.prompts_generator(texts, patches)).float(), dim=-1)
+        exact = (texts @ video.unsqueeze(-1)).squeeze(-1)
+        moved = rough + (exact - estimates).mean(dim=1, keepdim=True)
+        return moved.scatter(1, likeliest, exact)
 
 
 def _encode(layer: Any, tokens: Tensor, slots: Tensor, homes: Tensor) -> Tensor:
