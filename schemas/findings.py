@@ -6,8 +6,6 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
-from schemas.captions import Author
-
 Figure = Annotated[float, AfterValidator(lambda value: round(value, 4))]
 Box = tuple[Figure, Figure, Figure, Figure]  # x1, y1, x2, y2, as shares of the displayed frame
 
@@ -22,6 +20,12 @@ class Mark(StrEnum):
 
     BLACK = "black"
     CARD = "card"  # a title card or a logo
+
+
+class Author(StrEnum):
+    EDITOR = "editor"
+    HOUSE_STYLE = "house style"  # the captioner that learnt from the team's own
+    COMPOSED = "composed"  # from the shot's people, objects and action
 
 
 class Label(BaseModel):
@@ -125,7 +129,8 @@ class Shot(BaseModel):
         return list(dict.fromkeys(e.name for e in sorted(self.people, key=lambda e: e.box[0])))
 
     def holds(self, time: float) -> bool:
-        return self.start <= time < self.end or time == self.start  # a still has no length
+        """A time that someone gives may lie in no shot. A still has no length, but holds 0."""
+        return self.start <= time < self.end or time == self.start
 
 
 class Analysis(BaseModel):
@@ -143,6 +148,6 @@ class Analysis(BaseModel):
     shots: list[Shot] = []
 
     def shot_at(self, time: float) -> int:
-        """Its number, counting from 0."""
+        """The number, from 0, of the shot of one of its own frames. The end is in the last."""
         started = bisect_right(self.shots, round(time, 4), key=lambda shot: shot.start)
         return max(started - 1, 0)

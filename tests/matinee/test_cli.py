@@ -46,9 +46,14 @@ def test_a_bad_setting_is_named(tmp_path):
     ("modules", "heavy"),
     [
         ("matinee.cli", {"sqlalchemy", "celery", "pydantic", "numpy"}),
-        ("matinee.service.adding, matinee.service.browsing", {"numpy", "cv2", "av"}),
+        ("matinee.service.adding, matinee.service.browsing", {"numpy", "cv2", "av", "bs4"}),
         ("matinee.service.teaching, storage.labels", {"numpy", "pyarrow"}),
-        ("tasks.stages.analyse, workers.analysis.actions", {"torch", "transformers", "openvino"}),
+        ("matinee.service.promoting, matinee.service.training", {"numpy"}),
+        (
+            "tasks.stages.analyse, tasks.stages.publish, tasks.sweep, workers.analysis.actions, "
+            "workers.learning.learnt",
+            {"torch", "transformers", "openvino"},
+        ),
     ],
 )
 def test_heavy_libraries_load_only_where_they_run(modules, heavy):
