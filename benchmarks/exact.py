@@ -11,9 +11,8 @@ from storage import binary_copy, moments, pointer
 from storage.database import take_time
 from storage.tables import vectors
 from storage.tables.search import moments as rows
-from workers.arrays import Array
+from workers.arrays import Array, from_halves
 from workers.search.queries import Sought, like
-from workers.search.shots import unpacked
 
 Place = tuple[int, int]  # a trailer and its shot
 
@@ -38,7 +37,7 @@ def shots(
 ) -> tuple[list[list[Place]], list[list[Place]]]:
     """For each phrase, and for each example. A generated shot is a take by itself."""
     stored = moments.shots_of(db, [each for each, _ in examples])
-    own = unpacked(stored[each][shot].vector for each, shot in examples)
+    own = from_halves(stored[each][shot].vector for each, shot in examples)
     sought = [*phrases, *(like(each, is_card=False) for each in own)]
     asked, places, parts = np.array([each.vector for each in sought]), [], []
     query = select(rows.c.trailer_id, rows.c.shot, func.halfvec_send(rows.c.vector))

@@ -11,7 +11,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from benchmarks import report, unusual
@@ -73,8 +72,8 @@ def judge(name: str, ours: float, stock: Work, fast: Work, floor: Work) -> Targe
 
 def compare(matinee: Installation, sets: dict[str, list[Path]]) -> Iterator[Targets]:
     weights = random_yolo()
-    with TemporaryDirectory() as folder:
-        sides = StockAssembly(weights), FastAssembly(weights, Path(folder)), Floor(weights)
+    fast = FastAssembly(weights, matinee.home)
+    sides: list[StockAssembly | Floor] = [StockAssembly(weights), fast, Floor(weights)]
     for side in sides:
         side.analyse(WARM_UP)
     print(f"This CPU has {'' if has_bfloat16() else 'no '}bfloat16. Inferred are the detector's")

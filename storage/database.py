@@ -15,6 +15,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Engine,
+    LargeBinary,
     Table,
     any_,
     cast,
@@ -33,6 +34,8 @@ from schemas.errors import ServerAwayError, ServerRefusalError
 from schemas.settings import settings
 
 MOST_ROWS = 10**9  # any number may be asked for, but SQL's has an end
+
+_VECTOR_HEADER_BYTES = 4
 
 # pgvector is missing, the server is read-only, no privilege, the disk is full
 _REFUSALS = {"0A000", "25006", "42501", "53100"}
@@ -119,6 +122,11 @@ def snapshot() -> Iterator[Connection]:
 def among(column: ColumnElement[Any], values: Iterable[Any]) -> ColumnElement[bool]:
     """`column IN values`, sent as one array, which stays quick however many there are."""
     return column == any_(literal(list(values), ARRAY(column.type)))
+
+
+def halves(vector: ColumnElement[Any]) -> ColumnElement[bytes]:
+    """A halfvec's numbers as big-endian float16, many times quicker to read than its text."""
+    return func.substr(func.halfvec_send(vector), _VECTOR_HEADER_BYTES + 1, type_=LargeBinary)
 
 
 def bulk(table: Table, rows: Sequence[Mapping[str, object]]) -> Insert:

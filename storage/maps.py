@@ -11,7 +11,7 @@ from sqlalchemy.dialects.postgresql import array, insert
 from schemas.maps import MOST_POINTS, Projection
 from schemas.pipeline import State
 from storage.catalogue import title
-from storage.database import among, bulk
+from storage.database import among, bulk, halves
 from storage.errands import Errand
 from storage.tables import films, installation, trailers, vectors
 from storage.tables.looks import map_points, maps
@@ -86,7 +86,7 @@ def sample(db: Connection, version: int | None) -> Sequence[Row[int, bytes, byte
         .limit(MOST_POINTS)
     )
     return db.execute(
-        select(vectors.c.trailer_id, *map(func.halfvec_send, vectors.c["query", "item"]))
+        select(vectors.c.trailer_id, *map(halves, vectors.c["query", "item"]))
         .where(vectors.c.version == version, among(vectors.c.trailer_id, db.scalars(chosen)))
         .order_by(vectors.c.trailer_id)
     ).all()

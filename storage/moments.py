@@ -25,11 +25,9 @@ from sqlalchemy.dialects.postgresql import distinct_on
 from schemas.findings import Analysis
 from schemas.moments import Moment
 from storage import catalogue, shortlists, sightings, sketches
-from storage.database import MOST_ROWS, among, bulk
+from storage.database import MOST_ROWS, among, bulk, halves
 from storage.tables import analyses, editions, trailers
 from storage.tables.search import moments
-
-_VECTOR_HEADER = 4  # bytes, in pgvector's binary form
 
 
 class NewShot(TypedDict):
@@ -101,7 +99,7 @@ def nearest(db: Connection, query: Query, count: int) -> list[Moment]:
 
 
 def shots_of(db: Connection, trailer_ids: Collection[int]) -> dict[int, list[StoredShot]]:
-    packed = func.substring(func.halfvec_send(moments.c.vector), _VECTOR_HEADER + 1)
+    packed = halves(moments.c.vector)
     rows = db.execute(
         select(*moments.c["trailer_id", "shot", "starts_at", "take", "is_card", "version"], packed)
         .where(among(moments.c.trailer_id, trailer_ids))

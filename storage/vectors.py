@@ -9,7 +9,6 @@ from sqlalchemy import (
     BigInteger,
     ColumnElement,
     Connection,
-    LargeBinary,
     Select,
     any_,
     bindparam,
@@ -22,11 +21,10 @@ from schemas.errors import NotSetUpError
 from schemas.records import Encoded, Match, Names
 from storage import neighbours
 from storage.catalogue import title
-from storage.database import MOST_ROWS
+from storage.database import MOST_ROWS, halves
 from storage.films import has_tags, is_available
 from storage.tables import films, installation, models, trailers, vectors
 
-_HEADER_BYTES = 4  # of a vector as Postgres sends it
 _ROWS_AT_ONCE = 1000
 _SHORTLIST_FACTOR = 4
 
@@ -170,7 +168,7 @@ def served(db: Connection, tags: Sequence[str]) -> tuple[int, list[float] | None
         raise NotSetUpError
     rows = db.execute(
         select(trailers.c.id, films.c.external_id, title, films.c.id, trailers.c.kind)
-        .add_columns(_is_offered(tags), _halves(vectors.c.query), _halves(vectors.c.item))
+        .add_columns(_is_offered(tags), halves(vectors.c.query), halves(vectors.c.item))
         .select_from(vectors.join(trailers).join(films))
         .where(_in_version(model.version))
         .order_by(trailers.c.id)
@@ -178,11 +176,6 @@ def served(db: Connection, tags: Sequence[str]) -> tuple[int, list[float] | None
     )
     encoded = [Encoded(Names(id=i, external_id=e, title=t), *rest) for i, e, t, *rest in rows]
     return model.version, model.score_map, encoded
-
-
-def _halves(vector: ColumnElement[object]) -> ColumnElement[bytes]:
-    """Many times quicker to read than its text."""
-    return func.substr(func.halfvec_send(vector), _HEADER_BYTES + 1, type_=LargeBinary)
 
 
 def _in_version(version: int | None) -> ColumnElement[bool]:

@@ -1,10 +1,8 @@
 """Drawing a map of the catalogue."""
 
 import time
-from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
-from typing import TYPE_CHECKING
 
 from schemas.maps import Projection
 from schemas.pipeline import Queue
@@ -14,13 +12,9 @@ from tasks.app import app
 from tasks.errands import carry_out, remind
 from tasks.lease import Lease
 
-if TYPE_CHECKING:
-    from workers.arrays import Array
-
 DRAW = "draw-map"
 
 _DECIMALS = 4
-_HEADER_BYTES = 4  # before a halfvec's numbers
 
 
 def send(projection: Projection) -> None:
@@ -33,6 +27,7 @@ def draw(projection: str) -> None:
 
 
 def _draw(projection: Projection, token: int, _: Lease) -> None:
+    from workers.arrays import from_halves
     from workers.learning import atlas  # and with it scikit-learn, which a sender is spared
 
     began = time.monotonic()
@@ -44,7 +39,7 @@ def _draw(projection: Projection, token: int, _: Lease) -> None:
     places = {}
     if rows:
         ids, queries, items = zip(*rows, strict=True)
-        where, clusters = atlas.draw(_matrix(queries), _matrix(items), projection)
+        where, clusters = atlas.draw(from_halves(queries), from_halves(items), projection)
         drawn = zip(ids, where.round(_DECIMALS).tolist(), clusters.tolist(), strict=True)
         places = {
             each: {"x": x, "y": y, "clusters": its, "predicted_genre": genres.get(each)}
@@ -53,10 +48,3 @@ def _draw(projection: Projection, token: int, _: Lease) -> None:
     with transaction() as db:
         took = timedelta(seconds=time.monotonic() - began)
         maps.save(db, projection, token, subject, places, took)
-
-
-def _matrix(vectors: Sequence[bytes]) -> "Array":
-    import numpy as np
-
-    rows = [np.frombuffer(each, ">f2", offset=_HEADER_BYTES) for each in vectors]
-    return np.array(rows, np.float32)

@@ -1,6 +1,7 @@
 """Named arrays, as they are stored."""
 
 import io
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -26,3 +27,8 @@ def unit(vectors: Array) -> Array:
     """The same direction at length 1, for one vector or each row. Zero stays zero."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / (lengths + (lengths == 0)))
+
+
+def from_halves(vectors: Iterable[bytes]) -> Array:
+    """A row for each of some vectors in big-endian float16, as Postgres sends them."""
+    return np.array([np.frombuffer(vector, ">f2") for vector in vectors], np.float32)

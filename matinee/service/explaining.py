@@ -8,9 +8,9 @@ from schemas.moments import Reasons, ShotPair
 from storage import moments
 from storage.database import transaction
 from storage.moments import StoredShot
-from workers.arrays import Array
+from workers.arrays import Array, from_halves
 from workers.search import likeness
-from workers.search.shots import best_pairs, cosines_between, unpacked
+from workers.search.shots import best_pairs, cosines_between
 
 _PAIRS = 3
 
@@ -21,7 +21,7 @@ def reasons(trailer_id: int, other_ids: Sequence[int]) -> dict[int, Reasons]:
     with transaction() as db:
         shots, overviews = moments.shots_of(db, ids), moments.overviews(db, ids)
     scenes = {each: [shot for shot in shots[each] if not shot.is_card] for each in ids}
-    vectors = {each: unpacked(shot.vector for shot in scenes[each]) for each in ids}
+    vectors = {each: from_halves(shot.vector for shot in scenes[each]) for each in ids}
     own, found = scenes[trailer_id], {}
     for other_id in other_ids:
         both = (overviews.get(each, Analysis()) for each in (trailer_id, other_id))

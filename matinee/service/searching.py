@@ -15,11 +15,11 @@ from storage.database import snapshot, transaction
 from storage.moments import Query
 from tasks import analysers
 from tasks.indexes.moments import ANALYSER
+from workers.arrays import from_halves
 from workers.models import xclip_text
 from workers.models.conversion import converted
 from workers.search.names import named_in
 from workers.search.queries import QueryReader, Sought, like
-from workers.search.shots import unpacked
 
 _first_use = Lock()
 
@@ -56,7 +56,7 @@ def by_shot(reference: str, shot: int, count: int = 10) -> list[Moment]:
         trailer_id = catalogue.resolve(db, reference)[0]
         stored = moments.shots_of(db, [trailer_id])[trailer_id]
     if own := next((each for each in stored if each.shot == shot), None):
-        sought = like(unpacked([own.vector])[0], is_card=own.is_card)
+        sought = like(from_halves([own.vector])[0], is_card=own.is_card)
         return _find(sought, own.version, count, without=(trailer_id, shot))
     _check_black(trailer_id, shot)
     return []

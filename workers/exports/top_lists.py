@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from schemas.records import Encoded, Match, TopList
-from workers.arrays import Array
+from workers.arrays import Array, from_halves
 from workers.batching import batched
 from workers.learning.algebra import sigmoid
 
@@ -18,12 +18,12 @@ def top_lists(
     """`trailers` are in order of id. A film asks with its newest."""
     offered = [each for each in trailers if each.is_offered]
     asking = list({each.film_id: each for each in trailers}.values())
-    items = _matrix([each.item for each in offered])
+    items = from_halves([each.item for each in offered])
     films = np.array([each.film_id for each in offered], np.int64)
     kinds = {each.kind for each in asking}
     of_kind = {kind: np.array([each.kind == kind for each in offered], bool) for kind in kinds}
     for block in batched(asking, max(_SCORES_AT_ONCE // max(len(offered), 1), 1)):
-        queries = _matrix([each.query for each in block])
+        queries = from_halves([each.query for each in block])
         products = queries @ items.T if offered else np.empty((len(block), 0))
         for asked, scores in zip(block, products, strict=True):
             rivals = np.flatnonzero(of_kind[asked.kind] & (films != asked.film_id))
@@ -34,10 +34,6 @@ def top_lists(
                 for place, score in zip(best.tolist(), shown.tolist(), strict=True)
             ]
             yield TopList(**asked.names, model=model, similar=similar)
-
-
-def _matrix(halves: Sequence[bytes]) -> Array:
-    return np.array([np.frombuffer(each, ">f2") for each in halves], np.float32)
 
 
 def _best_of_each_film(scores: Array, films: Array, count: int) -> Array:

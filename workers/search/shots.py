@@ -1,6 +1,6 @@
 """Comparing shots by their vectors."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -8,11 +8,6 @@ from workers.arrays import Array
 
 ALIKE = 0.6  # the least cosine at which two pictures have something in common
 _SAME_TAKE = 0.85
-
-
-def unpacked(vectors: Iterable[bytes]) -> Array:
-    """A row for each of some vectors in big-endian float16."""
-    return np.array([np.frombuffer(vector, ">f2") for vector in vectors], np.float32)
 
 
 def cosines_between(own: Array, other: Array) -> Array:
