@@ -1,6 +1,6 @@
 """Times `matinee add --wait` against two stock assemblies and the floor, in one run.
 
-    python -m benchmarks.speed [trailers] [unusual] [stills]
+    python -m benchmarks.speed [trailers] [stills] [each of `unusual.CUTS`, such as 4k]
 
 Every side has its models loaded beforehand, and uses YOLO11n. Matinee's time is that of the whole
 command, in a fresh installation. The other sides do one file at a time, so a batch is their sum.
@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from time import perf_counter
 
-from benchmarks import report, unusual
+from benchmarks import costs, report, unusual
 from benchmarks.floor import Floor
 from benchmarks.inputs import data, random_yolo
 from benchmarks.installation import Installation, running
@@ -49,9 +49,10 @@ class Work:
 
 def time_adding(matinee: Installation, files: Sequence[Path]) -> float:
     matinee.empty()
-    began = perf_counter()
-    matinee.run("add", *files, "--wait")
-    return perf_counter() - began
+    with costs.reported(matinee):
+        began = perf_counter()
+        matinee.run("add", *files, "--wait")
+        return perf_counter() - began
 
 
 def judge(name: str, ours: float, stock: Work, fast: Work, floor: Work) -> Targets:
@@ -103,7 +104,7 @@ def finds_its_twin(matinee: Installation) -> Targets:
 
 def stills(matinee: Installation) -> Targets:
     rate = _STILLS / time_adding(matinee, sorted(data("films").rglob("*.jpg"))[:_STILLS])
-    print(f"\nStills: {rate:.1f} a second")
+    print(f"Stills: {rate:.1f} a second\n")
     return {f"{STILLS_A_SECOND} stills a second": rate >= STILLS_A_SECOND}
 
 
@@ -111,24 +112,23 @@ def restart(matinee: Installation) -> Targets:
     matinee.run("down")
     began = perf_counter()
     matinee.run("up", "--detach")
-    print(f"From `up` to ready: {(seconds := perf_counter() - began):.1f} s\n")
+    print(f"From `up` to ready: {(seconds := perf_counter() - began):.1f} s")
     return {f"ready in {SECONDS_TO_START} s": seconds < SECONDS_TO_START}
 
 
 def main() -> None:
-    parts = sys.argv[1:] or ["trailers", "unusual", "stills"]
+    parts = sys.argv[1:] or ["trailers", "stills", *unusual.CUTS]
     sets = {}
     if "trailers" in parts:
         sets["trailers"] = sorted(data("trailers").iterdir())
-    if "unusual" in parts:
-        sets["unusual"] = [unusual.video(name) for name in unusual.CUTS]
+    sets |= {name: [unusual.video(name)] for name in unusual.CUTS if name in parts}
     with running(detector=random_yolo()) as matinee:
         targets = restart(matinee)
         matinee.run("add", WARM_UP, "--wait")
-        for met in compare(matinee, sets) if sets else ():
-            targets |= met
         if "stills" in parts:
             targets |= stills(matinee)
+        for met in compare(matinee, sets) if sets else ():
+            targets |= met
     report.conclude(targets)
 
 
