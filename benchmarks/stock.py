@@ -10,14 +10,18 @@ from typing import Any
 import cv2
 import numpy as np
 import torch
+from PIL import Image
 from scenedetect import AdaptiveDetector, detect
 from transformers import AutoProcessor, XCLIPModel
 from ultralytics import YOLO
+from ultralytics.utils import patches
 
 from workers.arrays import Array
 from workers.cores import usable_cores
 from workers.models import hub, xclip
 from workers.models.networks.xclip import KINETICS_400
+
+Image.open = patches._image_open  # Ultralytics swaps in one that pip-installs for a video
 
 
 def has_bfloat16() -> bool:
