@@ -48,7 +48,7 @@ class ColourAnalyser(Analyser):
 
 
 def _measure(rgb: Array) -> Arrays:
-    channels = rgb.reshape(-1, 3).T
+    channels = np.ascontiguousarray(rgb.reshape(-1, 3).T)
     pixel_count = channels.shape[1]
     red, green, blue = channels.astype(np.intp) // (256 // _CUBE_BINS)
     cells = (red * _CUBE_BINS + green) * _CUBE_BINS + blue

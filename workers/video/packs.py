@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
+import safetensors.numpy
 
-from workers import arrays
 from workers.arrays import Array
 from workers.video.picture import Region
 from workers.video.spans import Span
@@ -48,16 +48,18 @@ class PackWriter:
 
     def _flush(self, *, is_last: bool) -> None:
         index = [[s.shot, s.seconds, s.times, s.region] for s in self._samples]
-        part = {str(position): sample.pixels for position, sample in enumerate(self._samples)}
-        part |= {"index": np.array(json.dumps(index)), "is_last": np.array(is_last)}
-        self._save_part(next(self._numbers), arrays.to_bytes(part, compress=False))
+        part = {str(n): np.ascontiguousarray(each.pixels) for n, each in enumerate(self._samples)}
+        part["index"] = np.frombuffer(json.dumps(index).encode(), np.uint8)
+        part["is_last"] = np.array(is_last)
+        self._save_part(next(self._numbers), safetensors.numpy.save(part))
         self._samples = []
 
 
 def read_pack(load_part: Callable[[int], bytes]) -> Iterator[Sample]:
     for number in count():
-        part = arrays.from_bytes(load_part(number))
-        for position, (shot, seconds, times, region) in enumerate(json.loads(str(part["index"]))):
+        part = safetensors.numpy.load(load_part(number))
+        index = json.loads(part["index"].tobytes())
+        for position, (shot, seconds, times, region) in enumerate(index):
             yield Sample(shot, seconds, times, Region(*region), part[str(position)])
         if part["is_last"]:
             return

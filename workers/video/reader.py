@@ -19,7 +19,8 @@ from workers.video.picture import Picture
 from workers.video.screen import Screen
 from workers.video.track import Track
 
-_LARGE_FRAME_PIXELS = 4096 * 2304  # past this, a frame for every core would fill the memory
+_FRAMES_AHEAD = 8  # each on a thread. With fewer, cores stand idle while a span is sampled
+_LARGE_FRAME_PIXELS = 4096 * 2304  # past this, that many would fill the memory
 _MOST_DAMAGE = 0.02  # the share of frames that may be broken, as by a glitch in a broadcast
 
 
@@ -66,8 +67,8 @@ class Video:
         decoder = track.stream.codec_context
         decoder.options = dict(DECODER_OPTIONS)
         decoder.thread_type = "AUTO"
-        if decoder.width * decoder.height > _LARGE_FRAME_PIXELS:
-            decoder.thread_count = 2
+        is_large = decoder.width * decoder.height > _LARGE_FRAME_PIXELS
+        decoder.thread_count = 2 if is_large else _FRAMES_AHEAD
         for packet in chain(track.packets(), [None]):  # None drains it
             try:
                 frames = _decode_within_limit(track.stream, packet)
