@@ -64,6 +64,8 @@ vectors = Table(
     Column("genre_scores", ARRAY(REAL)),
     Column("stamp", BigInteger, nullable=False),  # of what they were computed from
     Column("audience", HALFVEC),
+    # To see what has changed without reading the vectors themselves.
+    Index("vectors_stamps", "version", postgresql_include=["trailer_id", "stamp"]),
     postgresql_partition_by="LIST (version)",
 )
 
