@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import cv2
 from celery import signals
 from celery.exceptions import SecurityWarning
+from threadpoolctl import threadpool_limits
 
 from schemas.errors import ModelUnavailableError
 from schemas.pipeline import Queue
@@ -54,6 +55,8 @@ def run(queues: Sequence[Queue], concurrency: int | None = None) -> None:
     @signals.worker_process_init.connect(weak=False)
     def start_child(**_: object) -> None:
         cv2.setNumThreads(1)  # the pool shares out the cores
+        if Queue.TRAIN not in queues:
+            threadpool_limits(1, "blas")  # or its threads spin after each small product
         try:
             # Here and not before, because neither CUDA nor OpenVINO survives a fork.
             for analyser in modelled:
