@@ -1,13 +1,14 @@
 """The one pass over a trailer's frames. It finds the shots and hands on their pictures."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import cv2
 
 from schemas.findings import Kind
 from workers.arrays import Array
+from workers.background import in_background
 from workers.video.picture import Picture
 from workers.video.reader import Video
 from workers.video.shots import ShotFinder, Transition, thumbnail
@@ -47,7 +48,7 @@ def decode(
     """Call `on_span` for each span in turn. With `known` transitions, no others are sought."""
     is_black: dict[int, bool] = {}
 
-    def hand_on(spans: Iterator[Span]) -> None:
+    def hand_on(spans: Iterable[Span]) -> None:
         for span in spans:
             is_black[span.shot] = span.is_black and is_black.get(span.shot, True)
             on_span(span)
@@ -60,11 +61,14 @@ def decode(
 
     video, finder = Video(file), ShotFinder() if known is None else _Replay(known)
     transitions: list[Transition] = []
-    for picture in video:
-        cutter.hold(picture)
-        found = finder.push(picture.time, thumbnail(*picture.planes))
-        transitions += found
-        hand_on(cutter.cut(found, finder.settled))
+    # The decoder would stand still while spans are sampled and stored.
+    with in_background(hand_on) as hand_on_meanwhile:
+        for picture in video:
+            cutter.hold(picture)
+            found = finder.push(picture.time, thumbnail(*picture.planes))
+            transitions += found
+            if spans := list(cutter.cut(found, finder.settled)):
+                hand_on_meanwhile(spans)
     found = finder.finish()
     hand_on(cutter.cut(found, 0))
     hand_on(cutter.finish(video.duration))

@@ -19,7 +19,7 @@ from workers.video.picture import Picture
 from workers.video.screen import Screen
 from workers.video.track import Track
 
-_FRAMES_AHEAD = 8  # each on a thread. With fewer, cores stand idle while a span is sampled
+_FRAMES_AHEAD = 8  # each on a thread. With fewer, cores stand idle while shots are sought
 _LARGE_FRAME_PIXELS = 4096 * 2304  # past this, that many would fill the memory
 _MOST_DAMAGE = 0.02  # the share of frames that may be broken, as by a glitch in a broadcast
 
