@@ -1,6 +1,6 @@
 """Times `matinee add --wait` against two stock assemblies and the floor, in one run.
 
-    python -m benchmarks.speed [trailers] [stills] [each of `unusual.CUTS`, such as 4k]
+    python -m benchmarks.speed [trailers] [stills] [link] [each of `unusual.CUTS`, such as 4k]
 
 Every side has its models loaded beforehand, and uses YOLO11n. Matinee's time is that of the whole
 command, in a fresh installation. The other sides do one file at a time, so a batch is their sum.
@@ -18,7 +18,7 @@ from benchmarks.floor import Floor
 from benchmarks.inputs import data, random_yolo
 from benchmarks.installation import Installation, running
 from benchmarks.stock import FastAssembly, StockAssembly, has_bfloat16
-from matinee.service.demo import footage_folder
+from matinee.service.demo import footage_folder, serve_folder
 
 TIMES_STOCK, TIMES_FAST, OVER_FLOOR = 6, 2, 1.25
 STILLS_A_SECOND, SECONDS_TO_START = 10, 15
@@ -47,7 +47,7 @@ class Work:
         return "; ".join(str(self.inferred[name]) for name in ("pictures", "clips", "frames"))
 
 
-def time_adding(matinee: Installation, files: Sequence[Path]) -> float:
+def time_adding(matinee: Installation, files: Sequence[Path | str]) -> float:
     matinee.empty()
     with costs.reported(matinee):
         began = perf_counter()
@@ -108,6 +108,13 @@ def stills(matinee: Installation) -> Targets:
     return {f"{STILLS_A_SECOND} stills a second": rate >= STILLS_A_SECOND}
 
 
+def link(matinee: Installation) -> None:
+    """What the 1080p trailer costs each program, its download included."""
+    with serve_folder(data("trailers")) as address:
+        seconds = time_adding(matinee.allowing(address), [f"http://{address}/{HEADLINES[0]}.mp4"])
+    print(f"From a link: {seconds:.1f} s\n")
+
+
 def restart(matinee: Installation) -> Targets:
     matinee.run("down")
     began = perf_counter()
@@ -117,7 +124,7 @@ def restart(matinee: Installation) -> Targets:
 
 
 def main() -> None:
-    parts = sys.argv[1:] or ["trailers", "stills", *unusual.CUTS]
+    parts = sys.argv[1:] or ["trailers", "stills", "link", *unusual.CUTS]
     sets = {}
     if "trailers" in parts:
         sets["trailers"] = sorted(data("trailers").iterdir())
@@ -127,6 +134,8 @@ def main() -> None:
         matinee.run("add", WARM_UP, "--wait")
         if "stills" in parts:
             targets |= stills(matinee)
+        if "link" in parts:
+            link(matinee)
         for met in compare(matinee, sets) if sets else ():
             targets |= met
     report.conclude(targets)
