@@ -11,3 +11,6 @@ os.environ.update(
     OPENVINO_TELEMETRY_OPTOUT="1",
     HF_HUB_DISABLE_TELEMETRY="1",
 )
+# Or OpenVINO would choose bfloat16, and then find no kernels for it in a capped oneDNN.
+if cap := os.environ.get("ONEDNN_MAX_CPU_ISA"):
+    os.environ.setdefault("OV_CPU_MAX_ISA", cap)

@@ -2,6 +2,7 @@
 
 import ctypes.util
 import pkgutil
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 Tensors = tuple[Array, ...]
 Tag = TypeVar("Tag")
 Result = TypeVar("Result")
+
+# OpenVINO's errors name these before their cause.
+_PLACES_IN_SOURCE = re.compile(r"^(Exception from|Check .* failed at) \S+:$", re.M)
 
 
 class BatchTooLargeError(Exception):
@@ -44,7 +48,7 @@ class Recipe:
         except ModelUnavailableError:
             raise
         except Exception as error:  # each library has its own ways of refusing
-            reason = str(error).strip().partition("\n")[0]
+            reason = _PLACES_IN_SOURCE.sub("", str(error)).strip().partition("\n")[0]
             message = f"{self.arguments[0]} cannot be loaded: {reason}"
             raise ModelUnavailableError(message) from error
 

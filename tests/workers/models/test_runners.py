@@ -1,5 +1,7 @@
 """Both runners give what the model's own library gives."""
 
+import os
+import shutil
 import subprocess
 import sys
 
@@ -13,8 +15,10 @@ from schemas.settings import settings
 from tests.media import BIKES
 from tests.tiny_yolo import backdrop, draw
 from workers.models import detector, detector_choice, hub, runner, xclip
+from workers.models.conversion import GRAPH, converted
 from workers.models.detector import ObjectFinder
 from workers.models.networks.xclip import KINETICS_400
+from workers.models.openvino_runner import OpenVinoRunner
 from workers.models.torch_runner import TorchRunner
 from workers.video.packs import Sample
 from workers.video.picture import WHOLE
@@ -109,6 +113,27 @@ def test_converted_detr_equals_torch_on_shapes_that_it_was_not_traced_with(stree
         assert sure.any()
         assert ours[0][sure] == pytest.approx(boxes[sure], abs=0.03)
         assert (ours[2][sure] == classes[sure]).all()
+
+
+def test_a_model_loads_with_the_instruction_set_capped(setup):
+    folder = converted(detector.recipe(setup.detector, setup.cache_folder), setup.cache_folder)
+    script = """
+import pathlib, sys
+from workers.models.openvino_runner import OpenVinoRunner
+print(*OpenVinoRunner(pathlib.Path(sys.argv[1])).facts["labels"])
+"""
+    capped = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    said = subprocess.check_output([sys.executable, "-c", script, folder], env=capped, text=True)
+    assert set(said.split()) == {"box", "ball"}
+
+
+def test_a_damaged_conversion_is_refused_with_its_cause(setup, tmp_path):
+    recipe = detector.recipe(setup.detector, setup.cache_folder)
+    copy = tmp_path / "openvino" / recipe.key
+    shutil.copytree(converted(recipe, setup.cache_folder), copy)
+    (copy / GRAPH).with_suffix(".bin").write_bytes(bytes(8))
+    with pytest.raises(ModelUnavailableError, match=r"loaded: .*weights"), recipe.loading():
+        OpenVinoRunner(copy)
 
 
 class Cramped(torch.nn.Module):
