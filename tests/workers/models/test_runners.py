@@ -111,8 +111,10 @@ def test_converted_detr_equals_torch_on_shapes_that_it_was_not_traced_with(stree
     ):
         sure = scores > 0.95
         assert sure.any()
-        assert ours[0][sure] == pytest.approx(boxes[sure], abs=0.03)
-        assert (ours[2][sure] == classes[sure]).all()
+        # In any row: DETR's queries compete for an object, and bfloat16 can change which wins.
+        for box, label in zip(boxes[sure], classes[sure], strict=True):
+            alike = ours[0][(ours[1] > 0.9) & (ours[2] == label)]
+            assert np.abs(alike - box).max(axis=1).min() < 0.03
 
 
 def test_a_model_loads_with_the_instruction_set_capped(setup):
